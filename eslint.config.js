@@ -1,0 +1,65 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+const foundations = ['config', 'core', 'protocol', 'redis'];
+const features = [
+  'auth',
+  'cache',
+  'circuit',
+  'conversation',
+  'providers',
+  'ratelimit',
+  'telemetry',
+];
+
+/** What each lib may import. Every arrow points down this list, so no cycle can form. */
+const layers = {
+  chat: [...features, ...foundations],
+  ops: [...features, ...foundations],
+  ...Object.fromEntries(features.map((feature) => [feature, foundations])),
+  protocol: ['core', 'config'],
+  redis: ['core', 'config'],
+  core: ['config'],
+  config: [],
+};
+
+const throughIndex = {
+  regex: '^\\.\\./.*\\bsrc/',
+  message: 'Enter another lib through its index, as #name.',
+};
+
+const importRules = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
+
+export default defineConfig(
+  { ignores: ['dist', '.tools', 'bench/results'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ['apps/console/public/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['{apps,libs}/*/src/**/*.ts'],
+    ignores: ['**/*.spec.ts'],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      ...importRules(throughIndex),
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+      '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    },
+  },
+  Object.entries(layers).map(([lib, allowed]) => ({
+    files: [`libs/${lib}/src/**/*.ts`],
+    ignores: ['**/*.spec.ts'],
+    rules: importRules(throughIndex, {
+      regex: `^#(?!(${allowed.join('|')})$)`,
+      message: `${lib} may import only: ${allowed.join(', ') || 'packages'}.`,
+    }),
+  })),
+);

@@ -1,0 +1,39 @@
+const project = (displayName, testMatch) => ({
+  displayName,
+  testMatch,
+  testEnvironment: 'node',
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: {
+    '\\.[jt]s$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2022',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true },
+        },
+      },
+    ],
+  },
+  // Fastify requires these ES-only packages, which Jest cannot do by itself below Node 24.9.
+  transformIgnorePatterns: ['node_modules/(?!.*(path-to-regexp|cookie)/)'],
+  modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.tools'],
+  moduleNameMapper: {
+    '^#simulator$': '<rootDir>/apps/simulator/src/index.ts',
+    '^#(auth|cache|chat|circuit|config|conversation|core|ops|protocol|providers|ratelimit|redis|telemetry)$':
+      '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+});
+
+export default {
+  testTimeout: 60_000,
+  // The tests mostly wait for servers, so they gain from more workers than a small machine has cores.
+  maxWorkers: 3,
+  projects: [
+    project('unit', ['<rootDir>/{apps,libs}/**/*.spec.ts']),
+    ...['integration', 'e2e', 'slow', 'deploy'].map((tier) =>
+      project(tier, [`<rootDir>/test/${tier}/**/*.spec.ts`]),
+    ),
+  ],
+};

@@ -1,0 +1,219 @@
+// The config as the gateway uses it: defaults filled in, names resolved, units in the field names.
+
+/** `count` units come back evenly over `periodMs`, and at most `burst` can be held. */
+export interface Rate {
+  readonly count: number;
+  readonly periodMs: number;
+  readonly burst: number;
+}
+
+export interface SpendCap {
+  readonly usd: number;
+  /** A calendar period in UTC. */
+  readonly period: 'day' | 'month';
+}
+
+export type Priority = 'low' | 'normal';
+
+export interface Limits {
+  readonly requests?: Rate;
+  readonly tokens?: Rate;
+  readonly concurrency?: number;
+  readonly spend: readonly SpendCap[];
+  readonly priority?: Priority;
+  readonly maxWaitMs?: number;
+}
+
+export interface Timeouts {
+  readonly connectMs: number;
+  readonly firstTokenMs: number;
+  readonly idleMs: number;
+  readonly answerMs: number;
+  readonly totalMs: number;
+}
+
+export interface RetryPolicy {
+  /** Calls to one model, the first included. */
+  readonly attempts: number;
+  readonly baseDelayMs: number;
+  readonly maxDelayMs: number;
+  /** A share of the fleet's recent calls, from 0 to 1. */
+  readonly budget: number;
+}
+
+export interface BreakerPolicy {
+  readonly enabled: boolean;
+  /** One of the two is set; the other is 0. */
+  readonly windowCalls: number;
+  readonly windowMs: number;
+  readonly minimumCalls: number;
+  readonly failureRate: number;
+  readonly slowCallMs: number;
+  readonly slowCallRate: number;
+  readonly firstOpenMs: number;
+  readonly maxOpenMs: number;
+  readonly probes: number;
+}
+
+export type ProviderType = 'openai' | 'anthropic' | 'qwen' | 'ollama';
+
+export interface Provider {
+  readonly id: string;
+  readonly type: ProviderType;
+  readonly apiKey?: string;
+  readonly baseUrl?: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly proxy?: string;
+}
+
+/** USD for a million tokens. */
+export interface Price {
+  readonly input: number;
+  readonly cachedInput: number;
+  readonly cacheWrite: number;
+  readonly output: number;
+}
+
+export interface Model {
+  /** The config's name for the model. */
+  readonly id: string;
+  /** The provider's name for it. */
+  readonly name: string;
+  readonly provider: Provider;
+  /** The one OpenAI API that the model is called on. Unset: Responses for a Responses caller, else Chat. */
+  readonly api?: 'chat' | 'responses';
+  readonly price?: Price;
+  readonly limits?: Limits;
+  readonly contextWindow?: number;
+  readonly maxOutput?: number;
+  readonly reasoning: boolean;
+  readonly notice?: string;
+  readonly breaker: BreakerPolicy;
+}
+
+export type Complexity = 'simple' | 'complex';
+
+/** A model's place in a route, with the route's overrides applied. */
+export interface Candidate {
+  readonly model: Model;
+  readonly weight: number;
+  readonly only?: Complexity;
+  readonly timeouts: Timeouts;
+  /** For calls that reason: the top-level `firstToken`, `idle` and `answer` give way to `total`. */
+  readonly reasoningTimeouts: Timeouts;
+  readonly retry: RetryPolicy;
+}
+
+export interface Route {
+  /** As written in the config, so it may be a glob. */
+  readonly id: string;
+  /** Tried in order. The members of one group share the load. */
+  readonly groups: readonly (readonly Candidate[])[];
+  readonly totalMs: number;
+  readonly complex: { readonly longerThan: number; readonly keywords?: RegExp };
+  readonly system?: string;
+  readonly defaults: { readonly temperature?: number; readonly maxTokens?: number };
+  readonly staticAnswer?: string | false;
+  readonly hedgeAfterMs?: number;
+  readonly resume: boolean;
+  readonly cache?: { readonly ttlMs: number; readonly staleIfErrorMs: number };
+  readonly tools?: ReadonlySet<string>;
+}
+
+export interface ApiKey {
+  readonly name: string;
+  readonly key: string;
+  readonly trusted: boolean;
+  /** In lower case, and always one of the config's tiers. */
+  readonly tier?: string;
+  readonly tenant?: string;
+  /** Route ids. Unset means every route. */
+  readonly routes?: readonly string[];
+  readonly limits?: Limits;
+}
+
+export interface JwtSettings {
+  readonly jwksUrl: string;
+  readonly issuer: string;
+  readonly audience: string;
+  readonly tierClaim: string;
+  readonly tenantClaim?: string;
+}
+
+export interface AuthSettings {
+  readonly open: boolean;
+  readonly adminKey?: string;
+  readonly keys: readonly ApiKey[];
+  readonly jwt?: JwtSettings;
+}
+
+export interface ServerSettings {
+  readonly host: string;
+  readonly port: number;
+  readonly opsPort: number;
+  readonly maxBodyBytes: number;
+  readonly heartbeatMs: number;
+  readonly keepAliveMs: number;
+  readonly drain: { readonly delayMs: number; readonly timeoutMs: number };
+}
+
+export interface RedisAddress {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** Exactly one of `url`, `sentinel` and `cluster` is set. */
+export interface RedisSettings {
+  readonly url?: string;
+  readonly sentinel?: {
+    readonly name: string;
+    readonly nodes: readonly RedisAddress[];
+    /** The sentinels' own password. */
+    readonly password?: string;
+  };
+  readonly cluster?: { readonly nodes: readonly RedisAddress[] };
+  readonly username?: string;
+  readonly password?: string;
+  readonly tls: boolean;
+  readonly prefix: string;
+  readonly timeoutMs: number;
+  readonly whenDown: 'share' | 'reject';
+}
+
+export interface MemorySettings {
+  readonly maxMessages: number;
+  readonly maxBytes: number;
+  readonly ttlMs: number;
+  readonly onModelSwitch: 'keep' | 'note' | 'clear';
+}
+
+/** A template's pieces in order: literal text, or a variable's name. */
+export type PromptTemplate = readonly (string | { readonly variable: string })[];
+
+export interface HttpTool {
+  readonly name: string;
+  readonly description?: string;
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly parameters: Readonly<Record<string, unknown>>;
+  /** What is wrong with a call's arguments, if anything. */
+  readonly checkArguments: (value: unknown) => string | undefined;
+  readonly timeoutMs: number;
+  readonly maxResultBytes: number;
+}
+
+export interface Config {
+  readonly server: ServerSettings;
+  readonly redis?: RedisSettings;
+  readonly auth: AuthSettings;
+  /** By lower-case name. `free` is always there. */
+  readonly tiers: ReadonlyMap<string, Limits>;
+  readonly tenants: ReadonlyMap<string, Limits>;
+  readonly global?: Limits;
+  readonly models: ReadonlyMap<string, Model>;
+  readonly routes: ReadonlyMap<string, Route>;
+  readonly memory: MemorySettings;
+  readonly prompts: ReadonlyMap<string, PromptTemplate>;
+  readonly tools: ReadonlyMap<string, HttpTool>;
+  readonly maxToolRounds: number;
+}

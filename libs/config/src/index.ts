@@ -1,0 +1,2 @@
+export type * from './config.js';
+export { LiveConfig } from './live-config.js';

@@ -1,0 +1,84 @@
+// The neutral form of an answer, whole or as a stream of events.
+import type { OutputPart, Seal } from './request.js';
+
+export interface Usage {
+  /** Every prompt token, the cached ones and those written to the cache included. */
+  readonly inputTokens: number;
+  readonly cachedTokens: number;
+  readonly cacheWriteTokens: number;
+  /** Reasoning included. */
+  readonly outputTokens: number;
+  readonly reasoningTokens: number;
+}
+
+export const NO_USAGE: Usage = {
+  inputTokens: 0,
+  cachedTokens: 0,
+  cacheWriteTokens: 0,
+  outputTokens: 0,
+  reasoningTokens: 0,
+};
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    inputTokens: a.inputTokens + b.inputTokens,
+    cachedTokens: a.cachedTokens + b.cachedTokens,
+    cacheWriteTokens: a.cacheWriteTokens + b.cacheWriteTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    reasoningTokens: a.reasoningTokens + b.reasoningTokens,
+  };
+}
+
+export type FinishReason = 'stop' | 'length' | 'tool_calls' | 'content_filter';
+
+/** Output with no neutral form: a further choice, audio, a citation, a provider's own tool. */
+export interface NativeOutput {
+  /** Set when it calls a tool, so that an allow-list can still see it. */
+  readonly tool?: string;
+}
+
+export interface Answer {
+  readonly id?: string;
+  /** The provider's name for the model. */
+  readonly model: string;
+  readonly parts: readonly OutputPart[];
+  readonly native: readonly NativeOutput[];
+  readonly finish: FinishReason;
+  readonly stopSequence?: string;
+  /** Unset when the provider reported none. */
+  readonly usage?: Usage;
+  /** The whole reply, when it is already in the caller's dialect. */
+  readonly body?: Buffer | string;
+}
+
+export type AnswerEvent =
+  | { readonly type: 'start'; readonly id?: string; readonly model: string }
+  /** Never empty. */
+  | { readonly type: 'text' | 'reasoning' | 'refusal'; readonly text: string }
+  /** Closes the current piece of reasoning, which may have had no text. */
+  | { readonly type: 'seal'; readonly seal: Seal }
+  /** `index` counts the answer's tool calls from 0. */
+  | {
+      readonly type: 'tool_call';
+      readonly index: number;
+      readonly id: string;
+      readonly name: string;
+    }
+  | { readonly type: 'tool_arguments'; readonly index: number; readonly json: string }
+  | ({ readonly type: 'native' } & NativeOutput)
+  | { readonly type: 'finish'; readonly reason: FinishReason; readonly stopSequence?: string }
+  /** The totals so far: a later one replaces an earlier one. */
+  | { readonly type: 'usage'; readonly usage: Usage };
+
+/** Whether the event is something the caller asked for, as opposed to a stream's framing. */
+export function isOutput(event: AnswerEvent): boolean {
+  return event.type !== 'start' && event.type !== 'usage' && event.type !== 'finish';
+}
+
+export function textOf(
+  parts: readonly { readonly type: string; readonly text?: string }[],
+): string {
+  let text = '';
+  for (const part of parts) if (part.type === 'text') text += part.text ?? '';
+  return text;
+}

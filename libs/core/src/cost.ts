@@ -1,0 +1,19 @@
+import type { Price } from '#config';
+import type { Usage } from './answer.js';
+
+/** Money is counted in whole nano-dollars, so that sums are exact up to nine million dollars. */
+export const NANOS_A_DOLLAR = 1e9;
+
+const NANOS_A_TOKEN_AT_ONE_DOLLAR_A_MILLION = 1000;
+
+export function costInNanos(usage: Usage, price: Price | undefined): number {
+  if (!price) return 0;
+  const { inputTokens, cachedTokens, cacheWriteTokens, outputTokens } = usage;
+  const plainTokens = Math.max(0, inputTokens - cachedTokens - cacheWriteTokens);
+  const weighted =
+    plainTokens * price.input +
+    cachedTokens * price.cachedInput +
+    cacheWriteTokens * price.cacheWrite +
+    outputTokens * price.output;
+  return Math.round(weighted * NANOS_A_TOKEN_AT_ONE_DOLLAR_A_MILLION);
+}

@@ -1,0 +1,21 @@
+import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/common';
+import { from, lastValueFrom, type Observable } from 'rxjs';
+import type { Exchange } from './exchange.js';
+import type { Outcome } from './outcome.js';
+
+/** Runs the rest of the chain. Its promise spans the whole relay of a stream. */
+export type Next = () => Promise<Outcome>;
+
+/** An interceptor written as a plain async function around the rest of the chain. */
+export abstract class ExchangeInterceptor implements NestInterceptor<Outcome, Outcome> {
+  intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<Outcome> {
+    const { exchange } = context.getArgByIndex<{ exchange: Exchange }>(0);
+    if (!this.appliesTo(exchange)) return next.handle();
+    return from(this.around(exchange, () => lastValueFrom(next.handle())));
+  }
+
+  /** False steps aside for this request. */
+  protected abstract appliesTo(exchange: Exchange): boolean;
+
+  protected abstract around(exchange: Exchange, next: Next): Promise<Outcome>;
+}

@@ -1,0 +1,124 @@
+import type { Candidate, Config, Model, Route } from '#config';
+import type { Caller } from './caller.js';
+import type { GatewayError } from './errors.js';
+import type { Allowance, AttemptRecord, Fallback, Outcome, Refusal } from './outcome.js';
+import type { Additions, ModelRequest, PromptSize } from './request.js';
+
+/** The models that a request may go to, in the order to try them. */
+export type Plan = readonly Candidate[];
+
+/** The most that one call of the request asks for, whichever model takes it. */
+export interface Demand {
+  readonly prompt: PromptSize;
+  /** The cap on output over all choices: 0 where there is no output, unset where there is no cap. */
+  readonly outputTokens?: number;
+}
+
+export interface ExchangeInput {
+  readonly id: string;
+  readonly config: Config;
+  readonly caller: Caller;
+  readonly route: Route;
+  readonly request: ModelRequest;
+  readonly plan: Plan;
+  /** The model that the caller asked to try first. */
+  readonly preferred?: Model;
+  readonly sessionId?: string;
+  readonly startedAt: number;
+  readonly totalMs: number;
+}
+
+const NO_ADDITIONS: Additions = {};
+
+/** One request, from the guard that admits it to the last byte of its reply. */
+export class Exchange {
+  readonly id: string;
+  readonly config: Config;
+  readonly caller: Caller;
+  readonly route: Route;
+  readonly request: ModelRequest;
+  readonly plan: Plan;
+  readonly preferred?: Model;
+  readonly sessionId?: string;
+  /** On the `performance.now()` clock, like `deadline`. */
+  readonly startedAt: number;
+  readonly deadline: number;
+
+  // Set by the conversation interceptor.
+  demand: Demand;
+  additionsFor: (model: Model) => Additions = () => NO_ADDITIONS;
+  /** Counts up while the gateway runs tools; each round passes the inner interceptors again. */
+  round = 0;
+  memoryLost = false;
+
+  // Set by the rate limit interceptor.
+  allowance?: Allowance;
+  refusal?: Refusal;
+
+  // Set by the cache interceptor.
+  cache?: 'hit' | 'miss' | 'stale';
+
+  /** Set by the circuit interceptor: the plan as it stands, given each model's health. */
+  order: Plan;
+
+  // Filled by the failover loop.
+  readonly attempts: AttemptRecord[] = [];
+  readonly fallbacks: Fallback[] = [];
+  /** Output of this round has reached the caller, so no other answer can take its place. */
+  spoken = false;
+  /** Set once an answer is whole. */
+  outcome?: Outcome;
+
+  /** Why the exchange was cut short: the caller left, or its time ran out. */
+  abortReason?: GatewayError;
+  private controller?: AbortController;
+  private finalizers: (() => void)[] = [];
+
+  constructor(input: ExchangeInput) {
+    this.id = input.id;
+    this.config = input.config;
+    this.caller = input.caller;
+    this.route = input.route;
+    this.request = input.request;
+    this.plan = this.order = input.plan;
+    this.preferred = input.preferred;
+    this.sessionId = input.sessionId;
+    this.startedAt = input.startedAt;
+    this.deadline = input.startedAt + input.totalMs;
+    this.demand = demandOf(input.request);
+  }
+
+  /** Aborts with `abortReason`. Made on first use, since most requests never wait on it. */
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.abortReason) this.controller.abort(this.abortReason);
+    return this.controller.signal;
+  }
+
+  /** Only signals: each part of the chain then unwinds and settles what it holds. */
+  abort(reason: GatewayError): void {
+    this.abortReason ??= reason;
+    this.controller?.abort(this.abortReason);
+  }
+
+  throwIfAborted(): void {
+    if (this.abortReason) throw this.abortReason;
+  }
+
+  onFinish(finalizer: () => void): void {
+    this.finalizers.push(finalizer);
+  }
+
+  /** Runs each finalizer once, however often it is called. */
+  finish(): void {
+    const finalizers = this.finalizers;
+    this.finalizers = [];
+    for (const finalizer of finalizers) finalizer();
+  }
+}
+
+function demandOf(request: ModelRequest): Demand {
+  if (request.kind !== 'chat') return { prompt: request.size, outputTokens: 0 };
+  const { size, maxTokens, choices } = request;
+  return { prompt: size, outputTokens: maxTokens === undefined ? undefined : maxTokens * choices };
+}

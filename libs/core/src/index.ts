@@ -1,0 +1,10 @@
+export * from './answer.js';
+export type * from './caller.js';
+export * from './cost.js';
+export * from './errors.js';
+export * from './exchange.js';
+export * from './exchange.interceptor.js';
+export * from './log.js';
+export type * from './outcome.js';
+export type * from './request.js';
+export * from './token-estimate.js';

@@ -1,0 +1,60 @@
+import type { Model } from '#config';
+import type { Answer, Usage } from './answer.js';
+
+export type FallbackReason =
+  'circuit_open' | 'rate_limited' | 'timeout' | 'api_error' | 'context_length' | 'unsupported';
+
+/** A model that the request moved on from. */
+export interface Fallback {
+  readonly model: Model;
+  readonly reason: FallbackReason;
+  /** When it may serve again, where that is known. */
+  readonly retryAfterMs?: number;
+}
+
+export type AttemptResult =
+  'success' | 'caller_error' | 'cancelled' | Exclude<FallbackReason, 'circuit_open'>;
+
+/** One finished call to a provider. Times are on the `performance.now()` clock. */
+export interface AttemptRecord {
+  readonly model: Model;
+  readonly result: AttemptResult;
+  /** What went wrong, in the gateway's own fixed words, so that it is safe to log. */
+  readonly cause?: string;
+  readonly startedAt: number;
+  readonly firstOutputAt?: number;
+  readonly endedAt: number;
+  /** What the call is charged: as reported, or else the input plus the output seen. */
+  readonly usage: Usage;
+  readonly costNanos: number;
+}
+
+/** An answer, and where it came from. */
+export interface Outcome {
+  readonly answer: Answer;
+  /** Unset for the static answer. */
+  readonly model?: Model;
+  readonly source: 'model' | 'cache' | 'stale' | 'static';
+  /** Sampling settings that the model refuses, and that were left out. */
+  readonly dropped?: readonly string[];
+  /** The answer was joined from two streams. */
+  readonly resumed?: boolean;
+}
+
+export interface LimitStatus {
+  readonly limit: number;
+  readonly remaining: number;
+  /** Until the bucket is full again. */
+  readonly resetMs: number;
+}
+
+/** The tightest of the caller's own rate limits. */
+export interface Allowance {
+  readonly requests?: LimitStatus;
+  readonly tokens?: LimitStatus;
+}
+
+export interface Refusal {
+  readonly scope: 'user' | 'key' | 'tenant' | 'global' | 'model';
+  readonly limit: 'requests' | 'tokens' | 'concurrency' | 'spend';
+}

@@ -1,0 +1,86 @@
+import type { Model } from '#config';
+import type { Answer, AnswerEvent, Dialect, GatewayError, JsonBody, ModelRequest } from '#core';
+
+export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
+
+/** The caller's side of one API. */
+export interface CallerCodec<Request extends ModelRequest = ModelRequest> {
+  readonly dialect: Dialect;
+  /** Throws a GatewayError that names the field at fault. */
+  decode(body: JsonBody, headers: RequestHeaders): Request;
+  /** For an answer that has no `body` yet. */
+  encodeAnswer(answer: Answer, request: Request): string;
+  encodeError(error: GatewayError, requestId: string): string;
+}
+
+export interface StreamingCodec<Request extends ModelRequest> extends CallerCodec<Request> {
+  createWriter(request: Request): StreamWriter;
+}
+
+/** One event of a provider's stream. */
+export interface Frame {
+  /** Empty for a keep-alive, an end marker or an event that we do not know. */
+  readonly events: readonly AnswerEvent[];
+  /** The frame as the provider sent it. */
+  readonly name?: string;
+  readonly data: string;
+  /**
+   * `marker`: the stream's last event. `error`: `data` is the provider's error.
+   * `unreadable`: not an event of this dialect. Nothing is read after any of them.
+   */
+  readonly end?: 'marker' | 'error' | 'unreadable';
+}
+
+/** Turns a provider's bytes, split anywhere, into frames. It never throws. */
+export interface StreamReader {
+  read(bytes: Buffer): Frame[];
+  /** At the body's end: a last frame that lacked its line ending, if it is whole. */
+  flush(): Frame[];
+}
+
+/** Writes one stream in the caller's dialect. Each method returns the text to send, maybe none. */
+export interface StreamWriter {
+  /**
+   * Passes on a frame of the caller's own dialect, and follows it closely enough that `write`,
+   * `end` and `fail` can carry the same stream on, under the same ids.
+   */
+  relay(frame: Frame): string;
+  /** A stream has one opening: a second `start` writes nothing. */
+  write(event: AnswerEvent): string;
+  /** After a `finish`: whatever the stream still lacks, such as its usage and its end marker. */
+  end(): string;
+  /** Ends the stream in the error event that the dialect's SDK raises. Valid at any point. */
+  fail(error: GatewayError): string;
+  /** Valid at any point, even before the opening. */
+  heartbeat(): string;
+}
+
+export type Endpoint = 'chat' | 'responses' | 'embeddings' | 'count_tokens';
+
+export interface CallTarget {
+  readonly model: Model;
+  /** Wire names of settings that this model has refused before, such as `temperature` or `max_tokens`. */
+  readonly refusedSettings: ReadonlySet<string>;
+}
+
+/** A request as one model takes it, and the way to read that model's reply. */
+export interface ProviderCall {
+  /** `chat` is the provider's main API: Chat Completions, Messages, or Ollama's chat. */
+  readonly endpoint: Endpoint;
+  readonly body: Buffer | string;
+  /** These go over the provider's usual headers. Names are in lower case. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Caller and provider speak the same dialect, so frames may be relayed as they are. */
+  readonly passThrough: boolean;
+  /** Sampling settings that were left out, by the caller's name for them. */
+  readonly dropped: readonly string[];
+  /** Undefined when the body is no whole answer: an error inside a 200, or not this dialect. */
+  readAnswer(body: Buffer): Answer | undefined;
+  createReader(): StreamReader;
+}
+
+/** The request cannot go to this model without changing its meaning. */
+export interface Unsupported {
+  /** The feature, in words for the caller, such as "forced tool choice". */
+  readonly unsupported: string;
+}

@@ -1,0 +1,37 @@
+import type { Cluster, Redis } from 'ioredis';
+
+export interface LuaScript {
+  readonly source: string;
+  readonly sha: string;
+}
+
+export type RedisClient = Redis | Cluster;
+
+/**
+ * The replica's link to the rest of the fleet. Without a `redis` config it is never up, and each
+ * store keeps its state in the process.
+ */
+export abstract class Fleet {
+  abstract readonly configured: boolean;
+  /** While this is false, `run` and `call` give undefined at once. */
+  abstract readonly up: boolean;
+  /** The last known count of live replicas, this one included. */
+  abstract readonly replicas: number;
+
+  /** The script's reply, or undefined if Redis is down, missed the deadline or failed. Never rejects. */
+  abstract run(
+    script: LuaScript,
+    keys: readonly string[],
+    args: readonly (string | number)[],
+  ): Promise<unknown>;
+
+  /** Any other command, under the same deadline and rules as `run`. */
+  abstract call<T>(command: (client: RedisClient) => Promise<T>): Promise<T | undefined>;
+
+  /** A hint for the other replicas and this one. It may be lost. */
+  abstract publish(topic: string, message: string): void;
+  abstract subscribe(topic: string, listener: (message: string) => void): void;
+
+  /** Called each time `up` changes. */
+  abstract onChange(listener: (up: boolean) => void): void;
+}
