@@ -1,0 +1,30 @@
+/**
+ * The programs that tests and benchmarks need, by the name that `ensureTool` takes.
+ *
+ * - `commands`: what to look for on the PATH. The default is the row's name.
+ * - `conda`: a conda-forge package. `bin` is its program, if that is not the row's name.
+ * - `debian`: a Debian package. `path` is its program, if that is not usr/bin/NAME.
+ */
+export const catalog = {
+  'redis-server': {
+    commands: ['redis-server', 'valkey-server'],
+    conda: { package: 'redis-server' },
+    debian: { package: 'redis-server' },
+  },
+  ollama: { conda: { package: 'ollama=0.24.0=cpu*' } },
+  k6: { conda: { package: 'k6' } },
+  node24: { conda: { package: 'nodejs=24', bin: 'node' } },
+  haproxy: { debian: { package: 'haproxy', path: 'usr/sbin/haproxy' } },
+  wrk: { debian: { package: 'wrk' } },
+  helm: { conda: { package: 'kubernetes-helm' } },
+  kubectl: { conda: { package: 'kubernetes-client' } },
+  etcd: { conda: { package: 'etcd' } },
+  'kube-apiserver': { conda: { package: 'kubernetes-server' } },
+  'docker-compose': { conda: { package: 'docker-compose' } },
+  prometheus: { debian: { package: 'prometheus' } },
+  promtool: { debian: { package: 'prometheus' } },
+  chromium: {
+    commands: ['chromium', 'chromium-browser', 'google-chrome'],
+    debian: { package: 'chromium', path: 'usr/lib/chromium/chromium' },
+  },
+};
