@@ -1,0 +1,71 @@
+import { Cluster, Redis, type RedisOptions } from 'ioredis';
+import type { RedisSettings } from '#config';
+import type { RedisClient } from './fleet.js';
+
+const SENTINEL_TIMEOUT_MS = 1000;
+
+const reconnectDelay = (attempt: number) => Math.min(attempt * 50, 500);
+
+/** A command is sent once, now or never: queued or resent, a script could run late or twice. */
+const SEND_ONCE = { autoResendUnfulfilledCommands: false, maxRetriesPerRequest: 0 };
+
+/** Starts connecting, and reconnects for as long as it lives. */
+export function createClient(settings: RedisSettings): RedisClient {
+  const { url, sentinel, cluster, username, password } = settings;
+  const tls = settings.tls ? {} : undefined;
+  const server = {
+    ...SEND_ONCE,
+    username,
+    password,
+    tls,
+    protocol: 2,
+    connectTimeout: 2000,
+    disconnectTimeout: 100,
+  } satisfies RedisOptions;
+
+  if (cluster) {
+    return new Cluster([...cluster.nodes], {
+      redisOptions: server,
+      enableOfflineQueue: false,
+      retryDelayOnFailover: 0,
+      retryDelayOnClusterDown: 0,
+      clusterRetryStrategy: reconnectDelay,
+      clusterNodeRetryStrategy: reconnectDelay,
+      // Certificates name hosts, so a host must not be swapped for its address.
+      dnsLookup: (host, resolved) => resolved(null, host),
+    });
+  }
+
+  const single = { ...server, enableOfflineQueue: false, retryStrategy: reconnectDelay };
+  if (!sentinel) return new Redis(url ?? '', single);
+  return new Redis({
+    ...single,
+    name: sentinel.name,
+    sentinels: [...sentinel.nodes],
+    sentinelPassword: sentinel.password,
+    sentinelTLS: tls,
+    enableTLSForSentinelMode: settings.tls,
+    sentinelCommandTimeout: SENTINEL_TIMEOUT_MS,
+    sentinelRetryStrategy: reconnectDelay,
+    sentinelReconnectStrategy: () => SENTINEL_TIMEOUT_MS,
+    failoverDetector: true,
+  });
+}
+
+export function primariesOf(client: RedisClient): Redis[] {
+  return client instanceof Cluster ? client.nodes('master') : [client];
+}
+
+/** Drops the sockets, so that new ones look the primary up afresh. */
+export function reconnect(client: RedisClient): void {
+  for (const node of primariesOf(client)) {
+    if (node.status === 'ready' || node.status === 'connect') node.disconnect(true);
+  }
+}
+
+/** For logs: where Redis is, without the password that a URL may hold. */
+export function addressOf({ url, sentinel, cluster }: RedisSettings): string {
+  const nodes = (sentinel ?? cluster)?.nodes;
+  if (nodes) return nodes.map(({ host, port }) => `${host}:${port}`).join(',');
+  return URL.parse(url ?? '')?.host ?? '';
+}

@@ -1,0 +1,101 @@
+import type { Writable } from 'node:stream';
+import { primariesOf } from './connection.js';
+import type { RedisClient } from './fleet.js';
+
+export interface DispatchObserver {
+  answered(): void;
+  missed(): void;
+  failed(error: unknown): void;
+}
+
+/** The commands of one event-loop turn. */
+interface Batch {
+  dueAt: number;
+  readonly waiting: Set<(reply: undefined) => void>;
+}
+
+/**
+ * Sends each turn's commands in one socket write, and gives up on those that miss the deadline.
+ * One timer serves them all. ioredis's `commandTimeout` would cost a timer a command, and would
+ * blame Redis for a stall of our own event loop.
+ */
+export class Dispatcher {
+  private gathering?: Batch;
+  private corked: Writable[] = [];
+  /** Oldest first. */
+  private readonly sent = new Set<Batch>();
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly client: RedisClient,
+    private readonly timeoutMs: number,
+    private readonly observer: DispatchObserver,
+  ) {}
+
+  /** The reply, or undefined after a failure or the deadline. */
+  send<T>(command: (client: RedisClient) => Promise<T>): Promise<T | undefined> {
+    const batch = (this.gathering ??= this.gather());
+    return new Promise((resolve) => {
+      batch.waiting.add(resolve);
+      command(this.client).then(
+        (reply) => {
+          if (this.strike(batch, resolve)) this.observer.answered();
+          resolve(reply);
+        },
+        (error: unknown) => {
+          if (this.strike(batch, resolve)) this.observer.failed(error);
+          resolve(undefined);
+        },
+      );
+    });
+  }
+
+  /** False if the deadline came first. */
+  private strike(batch: Batch, waiter: (reply: undefined) => void): boolean {
+    const inTime = batch.waiting.delete(waiter);
+    if (batch.waiting.size === 0) this.sent.delete(batch);
+    return inTime;
+  }
+
+  private gather(): Batch {
+    const batch: Batch = { dueAt: 0, waiting: new Set() };
+    for (const node of primariesOf(this.client)) {
+      if (node.status !== 'ready') continue;
+      node.stream.cork();
+      this.corked.push(node.stream);
+    }
+    setImmediate(this.flush, batch);
+    return batch;
+  }
+
+  private readonly flush = (batch: Batch): void => {
+    this.gathering = undefined;
+    for (const stream of this.corked) stream.uncork();
+    this.corked = [];
+    if (batch.waiting.size === 0) return;
+    batch.dueAt = performance.now() + this.timeoutMs;
+    this.sent.add(batch);
+    this.timer ??= this.wakeIn(this.timeoutMs);
+  };
+
+  /** The immediate runs after the sockets are polled, so replies that have arrived count. */
+  private wakeIn(delayMs: number): NodeJS.Timeout {
+    return setTimeout(() => setImmediate(this.expire, performance.now()), delayMs).unref();
+  }
+
+  private readonly expire = (polledAt: number): void => {
+    this.timer = undefined;
+    for (const batch of this.sent) {
+      if (batch.dueAt > polledAt) {
+        this.timer = this.wakeIn(Math.max(1, Math.ceil(batch.dueAt - performance.now())));
+        return;
+      }
+      this.sent.delete(batch);
+      for (const resolve of batch.waiting) {
+        this.observer.missed();
+        resolve(undefined);
+      }
+      batch.waiting.clear();
+    }
+  };
+}

@@ -1,0 +1,71 @@
+import { hash } from 'node:crypto';
+
+/** Raise this only with a way to read the old keys: spend and usage outlive a release. */
+const FORMAT_VERSION = 'v1';
+
+/** 132 bits, so that no caller can find an id that shares another's key. */
+function digestOf(text: string): string {
+  return hash('sha256', text, 'base64url').slice(0, 22);
+}
+
+/** Every Redis key's name. Names from the config stay readable; ids from callers are hashed. */
+export class Keys {
+  private readonly base: string;
+  /** One script charges several subjects, so on a Cluster their keys must share a slot. */
+  private readonly limitsBase: string;
+
+  constructor(prefix: string) {
+    this.base = `${prefix}:${FORMAT_VERSION}`;
+    this.limitsBase = `${this.base}:{limits}`;
+  }
+
+  /** Ends in a hash tag, so keys made by adding a suffix share its slot. */
+  breaker(modelId: string): string {
+    return `${this.base}:breaker:{${modelId}}`;
+  }
+
+  session(callerId: string, routeId: string, sessionId: string): string {
+    return `${this.base}:session:${digestOf(JSON.stringify([callerId, routeId, sessionId]))}`;
+  }
+
+  cache(digest: string): string {
+    return `${this.base}:cache:${digest}`;
+  }
+
+  /** One limit of one subject. `name` is a caller's id for a user, else a name from the config. */
+  limit(kind: string, scope: string, name: string): string {
+    return `${this.limitsBase}:${kind}:${scope}:${scope === 'user' ? digestOf(name) : name}`;
+  }
+
+  reservation(id: string): string {
+    return `${this.limitsBase}:reservation:${id}`;
+  }
+
+  /** `day` is a UTC date, as in 2027-01-31. */
+  usage(day: string): string {
+    return `${this.base}:{usage}:day:${day}`;
+  }
+
+  /** The number of the last usage batch that Redis took from one replica. */
+  usageWriter(writerId: string): string {
+    return `${this.base}:{usage}:writer:${writerId}`;
+  }
+
+  /** In the limits' slot, so that the heartbeat tests the very server that admissions need. */
+  replicas(): string {
+    return `${this.limitsBase}:replicas`;
+  }
+
+  retryBudget(count: 'calls' | 'retries', second: number): string {
+    return `${this.base}:retry-budget:${count}:${second}`;
+  }
+
+  failedLogins(address: string): string {
+    return `${this.base}:failed-logins:${digestOf(address)}`;
+  }
+
+  /** A pub/sub channel, not a key. */
+  hints(): string {
+    return `${this.base}:hints`;
+  }
+}
