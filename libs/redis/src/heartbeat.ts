@@ -36,14 +36,7 @@ export class Heartbeat {
 
   /** Joins the beat under way, if there is one. */
   beat(): Promise<void> {
-    return (this.running ??= this.dispatcher
-      .send((client) => this.probe(client))
-      .then((count) => {
-        this.running = undefined;
-        if (this.stopped) return;
-        if (count === undefined) this.onFailure();
-        else this.onSuccess(count);
-      }));
+    return (this.running ??= this.runBeat());
   }
 
   /** Takes this replica out of the count. */
@@ -51,6 +44,16 @@ export class Heartbeat {
     this.stopped = true;
     await this.running;
     if (this.health.up) await this.dispatcher.send((client) => client.zrem(this.key, this.id));
+  }
+
+  private async runBeat(): Promise<void> {
+    const wasUp = this.health.up;
+    const count = await this.dispatcher.send((client) => this.probe(client));
+    this.running = undefined;
+    if (this.stopped) return;
+    if (count === undefined) this.onFailure();
+    // A beat sent before Redis went down is no sign that it is back.
+    else if (wasUp === this.health.up) this.onSuccess(count);
   }
 
   private async probe(client: RedisClient): Promise<number | undefined> {
