@@ -96,6 +96,8 @@ export type Complexity = 'simple' | 'complex';
 /** A model's place in a route, with the route's overrides applied. */
 export interface Candidate {
   readonly model: Model;
+  /** The index of its group in the route. */
+  readonly group: number;
   readonly weight: number;
   readonly only?: Complexity;
   readonly timeouts: Timeouts;

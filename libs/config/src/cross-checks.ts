@@ -1,0 +1,181 @@
+// Mistakes that no single value shows: names that refer to nothing, and settings that do not fit together.
+import { isIPv4 } from 'node:net';
+import { closest } from './closest.js';
+import { DEFAULTS } from './defaults.js';
+import type { ConfigFile, LimitsEntry } from './file-schema.js';
+import type { Path, Problem } from './problems.js';
+import { parseTemplate } from './prompt-template.js';
+import { tiersOf } from './resolve-config.js';
+import { compileArgumentCheck } from './tool-schema.js';
+
+type Check = (file: ConfigFile) => Iterable<Problem>;
+
+export function crossCheck(file: ConfigFile): Problem[] {
+  const checks: Check[] = [server, redis, keys, providers, models, routes, prices, prompts, tools];
+  return checks.flatMap((check) => [...check(file)]);
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|::1)$/i.test(host) || (isIPv4(host) && host.startsWith('127.'));
+}
+
+function* reference(path: Path, kind: string, name: string, defined: object): Iterable<Problem> {
+  if (Object.hasOwn(defined, name)) return;
+  yield { path, message: `There is no ${kind} "${name}". ${closest(name, Object.keys(defined))}` };
+}
+
+function* server({ server, auth }: ConfigFile): Iterable<Problem> {
+  const { host, port, opsPort } = { ...DEFAULTS.server, ...server };
+  if (!isLoopback(host) && !auth?.keys?.length && !auth?.jwt && !auth?.open) {
+    const message = `On ${host} anyone could spend your provider keys. Add auth.keys or auth.jwt, or write auth.open: true.`;
+    yield { path: ['server', 'host'], message };
+  }
+  if (port !== 0 && port === opsPort) {
+    yield { path: ['server', 'opsPort'], message: 'It is the same as port. Choose another.' };
+  }
+}
+
+function* redis({ redis }: ConfigFile): Iterable<Problem> {
+  if (redis && [redis.url, redis.sentinel, redis.cluster].filter(Boolean).length !== 1) {
+    yield { path: ['redis'], message: 'Write exactly one of url, sentinel and cluster.' };
+  }
+}
+
+function* keys(file: ConfigFile): Iterable<Problem> {
+  const tiers = tiersOf(file);
+  const tenants = new Map(
+    Object.keys(file.tenants ?? {}).map((name) => [name.toLowerCase(), name]),
+  );
+  const names = new Set<string>();
+  const secrets = new Set([file.auth?.adminKey]);
+  for (const [index, { name, key, tier, tenant, routes }] of (file.auth?.keys ?? []).entries()) {
+    const at = (...path: Path) => ['auth', 'keys', index, ...path];
+    if (names.has(name))
+      yield { path: at('name'), message: 'Another key has this name. Rename one.' };
+    if (secrets.has(key))
+      yield { path: at('key'), message: 'Another key has this value. Give each its own.' };
+    names.add(name);
+    secrets.add(key);
+    if (tier) yield* reference(at('tier'), 'tier', tier, tiers);
+    // A tenant needs no entry, but one that misses its entry by letter case would escape its limits.
+    if (tenant && tenants.has(tenant.toLowerCase())) {
+      yield* reference(at('tenant'), 'tenant', tenant, file.tenants ?? {});
+    }
+    for (const route of routes ?? []) yield* reference(at('routes'), 'route', route, file.routes);
+  }
+}
+
+function* providers(file: ConfigFile): Iterable<Problem> {
+  for (const [id, { type, apiKey, baseUrl }] of Object.entries(file.providers)) {
+    if (type !== 'ollama' && !apiKey && !baseUrl) {
+      const message = `It is missing or empty. Add the key for ${type}, or a baseUrl for a server that needs none.`;
+      yield { path: ['providers', id, 'apiKey'], message };
+    }
+    if (baseUrl && /^[^/]*\/\/[^/]*@/.test(baseUrl)) {
+      const message =
+        'It holds a user name or password. Move them to an authorization entry under headers.';
+      yield { path: ['providers', id, 'baseUrl'], message };
+    }
+  }
+}
+
+function* models(file: ConfigFile): Iterable<Problem> {
+  for (const [id, { provider, api }] of Object.entries(file.models)) {
+    yield* reference(['models', id, 'provider'], 'provider', provider, file.providers);
+    if (api && (file.providers[provider]?.type ?? 'openai') !== 'openai') {
+      yield {
+        path: ['models', id, 'api'],
+        message: 'Only a provider of type openai has two APIs. Remove it.',
+      };
+    }
+  }
+}
+
+function* routes(file: ConfigFile): Iterable<Problem> {
+  if (Object.keys(file.routes).length === 0) {
+    yield {
+      path: ['routes'],
+      message: 'There is none. Add one, as in default: { models: [gpt] }.',
+    };
+  }
+  for (const [id, route] of Object.entries(file.routes)) {
+    const listed = new Set<string>();
+    for (const [index, group] of route.models.entries()) {
+      const path = ['routes', id, 'models', index];
+      for (const { model } of [group].flat()) {
+        yield* reference(path, 'model', model, file.models);
+        if (listed.has(model)) {
+          yield {
+            path,
+            message: `"${model}" is listed twice. Remove one; retry.attempts repeats a model.`,
+          };
+        }
+        listed.add(model);
+      }
+    }
+    for (const left of ['simple', 'complex']) {
+      if (route.models.flat().every(({ only }) => only && only !== left)) {
+        const message = `No model takes ${left} questions. Add one, or remove an "only".`;
+        yield { path: ['routes', id, 'models'], message };
+      }
+    }
+    if (/^(true|yes|on)$/i.test(route.staticAnswer ?? '')) {
+      yield { path: ['routes', id, 'staticAnswer'], message: "Write the answer's text, or false." };
+    }
+  }
+}
+
+function* prices(file: ConfigFile): Iterable<Problem> {
+  const capped = modelsUnderSpendLimits(file);
+  for (const [id, { price, provider, limits }] of Object.entries(file.models)) {
+    const free = file.providers[provider]?.type === 'ollama';
+    if (price || free || !(capped.has(id) || capsSpend(limits))) continue;
+    const message =
+      'A spend limit can reach this model, but it has no price. Add price: { input: …, output: … } in USD a million tokens; 0 if it is free.';
+    yield { path: ['models', id, 'price'], message };
+  }
+}
+
+function capsSpend(limits: LimitsEntry | undefined): boolean {
+  return Boolean(limits?.spend?.length);
+}
+
+function modelsUnderSpendLimits(file: ConfigFile): Set<string> {
+  const { auth, tenants = {} } = file;
+  const tiers = tiersOf(file);
+  const everyRoute = Object.keys(file.routes);
+  const capsNamedUsers = [...Object.values(tiers), ...Object.values(tenants)].some(capsSpend);
+  const anyoneIsCapped =
+    capsSpend(file.global) || (capsNamedUsers && (auth?.jwt ?? !auth?.keys?.length));
+  const cappedKeys = (auth?.keys ?? []).filter(
+    ({ limits, tier = '', tenant = '', trusted }) =>
+      [limits, tiers[tier], tenants[tenant]].some(capsSpend) || (trusted && capsNamedUsers),
+  );
+  const reached = anyoneIsCapped
+    ? everyRoute
+    : cappedKeys.flatMap((key) => key.routes ?? everyRoute);
+  const members = [...new Set(reached)].flatMap((id) => file.routes[id]?.models.flat() ?? []);
+  return new Set(members.map((member) => member.model));
+}
+
+function* prompts(file: ConfigFile): Iterable<Problem> {
+  for (const [name, text] of Object.entries(file.prompts ?? {})) {
+    if (parseTemplate(text)) continue;
+    const message = 'A brace opens no {variable}. Write {{ and }} for literal braces.';
+    yield { path: ['prompts', name], message };
+  }
+}
+
+function* tools(file: ConfigFile): Iterable<Problem> {
+  for (const [name, { parameters }] of Object.entries(file.tools ?? {})) {
+    if (!parameters) continue;
+    const path = ['tools', name, 'parameters'];
+    if (parameters.type !== 'object')
+      yield { path, message: 'Providers need type: object here. Add it.' };
+    try {
+      compileArgumentCheck(parameters);
+    } catch (error) {
+      yield { path, message: `Mend this JSON Schema: ${(error as Error).message}.` };
+    }
+  }
+}

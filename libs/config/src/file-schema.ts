@@ -1,0 +1,240 @@
+// The config file's shape. What refers to what is checked later, in cross-checks.ts.
+import { z } from 'zod';
+import { closest } from './closest.js';
+import * as value from './values.js';
+
+/** A mapping that refuses unknown keys, and says which key was probably meant. */
+function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `Unknown key. ${closest(issue.keys[0] ?? '', known)}`
+        : `${issue.input === undefined ? 'It is missing' : 'It takes keys and values'}. Write some of: ${known.join(', ')}.`,
+  });
+}
+
+function named<Entry extends z.ZodType>(entry: Entry, name = plainName) {
+  return z.record(name, entry, {
+    error: (issue) =>
+      issue.code === 'invalid_key'
+        ? undefined
+        : `${issue.input === undefined ? 'It is missing' : 'It is not a list of names'}. Write each entry as "name: …" on a line below it.`,
+  });
+}
+
+function list<Item extends z.ZodType>(item: Item) {
+  return z.array(item, {
+    error: (issue) =>
+      `${issue.input === undefined ? 'It is missing' : 'It takes a list'}. Write it as [first, second].`,
+  });
+}
+
+const NOT_EMPTY = 'The list is empty. Add at least one entry.';
+
+/** These names go into headers and metric labels. */
+const plainName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.:/@+-]{0,127}$/, 'Use letters, digits and . _ - : / @ + in this name.');
+const freeName = z.string().regex(/^[^\p{Cc}]{1,256}$/u, 'Use one line of text for this name.');
+const toolName = z.string().regex(/^[\w-]{1,64}$/, 'Use up to 64 letters, digits, _ and - here.');
+const headers = named(value.headerValue, z.string().regex(/^[\w-]+$/, 'Not a header name.'));
+const httpUrl = value.url('http', 'https');
+
+const rate = z.union([
+  value.rate,
+  section({ rate: value.rate, burst: value.whole(1).optional() }).transform(({ rate, burst }) => ({
+    ...rate,
+    burst: burst ?? rate.burst,
+  })),
+]);
+
+const limits = section({
+  requests: rate.optional(),
+  tokens: rate.optional(),
+  concurrency: value.whole(1).optional(),
+  spend: z.union([value.spendCap.transform((cap) => [cap]), list(value.spendCap)]).optional(),
+  priority: value.oneOf('low', 'normal').optional(),
+  maxWait: value.delay.optional(),
+});
+
+const timeouts = section({
+  connect: value.duration,
+  firstToken: value.duration,
+  idle: value.duration,
+  answer: value.duration,
+  total: value.duration,
+}).partial();
+
+const retry = section({
+  attempts: value.whole(1, 100),
+  baseDelay: value.delay,
+  maxDelay: value.delay,
+  budget: value.percent(0),
+}).partial();
+
+const breaker = section({
+  enabled: value.flag,
+  window: value.breakerWindow,
+  minimumCalls: value.whole(1),
+  failureRate: value.percent(1),
+  slowCall: value.duration,
+  slowCallRate: value.percent(1),
+  openFor: z.union([
+    value.duration.transform((ms) => ({ first: ms, max: ms })),
+    section({ first: value.duration, max: value.duration }).partial(),
+  ]),
+  probes: value.whole(1, 100),
+}).partial();
+
+const server = section({
+  host: value.word,
+  port: value.whole(0, 65535),
+  opsPort: value.whole(0, 65535),
+  maxBodySize: value.size,
+  heartbeat: value.duration,
+  keepAlive: value.duration,
+  drain: section({ delay: value.delay, timeout: value.delay }).partial(),
+}).partial();
+
+const nodes = list(value.address).min(1, NOT_EMPTY);
+
+const redis = section({
+  url: value.url('redis', 'rediss'),
+  sentinel: section({ name: value.word, nodes, password: value.optionalSecret }),
+  cluster: section({ nodes }),
+  username: value.optionalSecret,
+  password: value.optionalSecret,
+  tls: value.flag,
+  prefix: value.word.regex(/^[\w.:-]{1,64}$/, 'Use up to 64 letters, digits and . _ - : here.'),
+  timeout: value.duration,
+  whenDown: value.oneOf('share', 'reject'),
+}).partial();
+
+const apiKey = section({
+  name: value.word.pipe(freeName),
+  key: value.headerValue,
+  trusted: value.flag.optional(),
+  tier: value.word.toLowerCase().optional(),
+  tenant: value.word.optional(),
+  routes: list(value.word).min(1, NOT_EMPTY).optional(),
+  limits: limits.optional(),
+});
+
+const auth = section({
+  open: value.flag,
+  adminKey: value.optionalSecret,
+  keys: list(apiKey),
+  jwt: section({
+    jwksUrl: httpUrl,
+    issuer: value.word,
+    audience: value.word,
+    tierClaim: value.word.optional(),
+    tenantClaim: value.word.optional(),
+  }),
+}).partial();
+
+const provider = section({
+  type: value.oneOf('openai', 'anthropic', 'qwen', 'ollama'),
+  apiKey: value.optionalSecret,
+  baseUrl: httpUrl.optional(),
+  headers: headers.optional(),
+  proxy: httpUrl.optional(),
+});
+
+const dollars = value.decimal(0, 100_000);
+
+const model = section({
+  provider: value.word,
+  name: value.word,
+  api: value.oneOf('chat', 'responses').optional(),
+  price: section({
+    input: dollars,
+    cachedInput: dollars.optional(),
+    cacheWrite: dollars.optional(),
+    output: dollars.optional(),
+  }).optional(),
+  limits: limits.optional(),
+  contextWindow: value.whole(1).optional(),
+  maxOutput: value.whole(1).optional(),
+  reasoning: value.flag.optional(),
+  notice: value.text.optional(),
+  timeouts: timeouts.optional(),
+  retry: retry.optional(),
+  breaker: breaker.optional(),
+});
+
+const member = z.union([
+  value.word.transform((name) => ({ model: name, weight: undefined, only: undefined })),
+  section({
+    model: value.word,
+    weight: value.decimal(0.001, 1e6).optional(),
+    only: value.oneOf('simple', 'complex').optional(),
+  }),
+]);
+
+const route = section({
+  models: list(z.union([member, list(member).min(1, NOT_EMPTY)])).min(1, NOT_EMPTY),
+  complex: section({ longerThan: value.whole(0), keywords: list(value.word) })
+    .partial()
+    .optional(),
+  system: value.text.optional(),
+  defaults: section({ temperature: value.decimal(0, 2), maxTokens: value.whole(1) })
+    .partial()
+    .optional(),
+  staticAnswer: value.text.meta({ type: ['string', 'boolean'] }).optional(),
+  timeouts: timeouts.optional(),
+  retry: retry.optional(),
+  hedgeAfter: value.duration.optional(),
+  resume: value.flag.optional(),
+  cache: section({ ttl: value.lifetime, staleIfError: value.lifetime.optional() }).optional(),
+  tools: list(value.word).optional(),
+});
+
+const memory = section({
+  maxMessages: value.whole(2, 10_000),
+  maxSize: value.size,
+  ttl: value.lifetime,
+  onModelSwitch: value.oneOf('keep', 'note', 'clear'),
+}).partial();
+
+const tool = section({
+  description: value.text.optional(),
+  url: httpUrl,
+  headers: headers.optional(),
+  parameters: named(z.unknown(), z.string()).optional(),
+  timeout: value.duration.optional(),
+  maxResultSize: value.size.optional(),
+});
+
+export const fileSchema = section({
+  server: server.optional(),
+  redis: redis.optional(),
+  auth: auth.optional(),
+  tiers: named(limits, freeName).optional(),
+  tenants: named(limits, freeName).optional(),
+  global: limits.optional(),
+  providers: named(provider),
+  models: named(model),
+  routes: named(route, freeName),
+  timeouts: timeouts.optional(),
+  retry: retry.optional(),
+  breaker: breaker.optional(),
+  memory: memory.optional(),
+  prompts: named(value.text, freeName).optional(),
+  tools: named(tool, toolName).optional(),
+  maxToolRounds: value.whole(1, 50).optional(),
+});
+
+export type ConfigFile = z.output<typeof fileSchema>;
+export type LimitsEntry = z.output<typeof limits>;
+export type ModelEntry = z.output<typeof model>;
+export type RouteEntry = z.output<typeof route>;
+
+/** For editors. It checks shapes and key names; `seawall check` checks the rest. */
+export function configJsonSchema(): object {
+  return {
+    title: 'Seawall config',
+    ...z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7' }),
+  };
+}

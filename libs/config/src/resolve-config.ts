@@ -1,0 +1,97 @@
+import type {
+  AuthSettings,
+  Config,
+  HttpTool,
+  RedisSettings,
+  Route,
+  ServerSettings,
+} from './config.js';
+import { DEFAULTS } from './defaults.js';
+import type { ConfigFile } from './file-schema.js';
+import { parseTemplate } from './prompt-template.js';
+import { resolveLimits } from './resolve-limits.js';
+import { mapEntries, resolveModels, resolveRoutes } from './resolve-routes.js';
+import { compileArgumentCheck, NO_PARAMETERS } from './tool-schema.js';
+
+export function resolveConfig(file: ConfigFile): Config {
+  const models = resolveModels(file);
+  const routes = resolveRoutes(file, models);
+  const memory = { ...DEFAULTS.memory, ...file.memory };
+  return {
+    server: resolveServer(file, [...routes.values()]),
+    redis: file.redis && resolveRedis(file.redis),
+    auth: resolveAuth(file.auth ?? {}),
+    tiers: mapEntries(tiersOf(file), resolveLimits),
+    tenants: mapEntries(file.tenants, resolveLimits),
+    global: file.global && resolveLimits(file.global),
+    models,
+    routes,
+    memory: {
+      maxMessages: memory.maxMessages,
+      maxBytes: memory.maxSize,
+      ttlMs: memory.ttl,
+      onModelSwitch: memory.onModelSwitch,
+    },
+    prompts: mapEntries(file.prompts, (text) => parseTemplate(text) ?? []),
+    tools: mapEntries(file.tools, resolveTool),
+    maxToolRounds: file.maxToolRounds ?? DEFAULTS.maxToolRounds,
+  };
+}
+
+/** The built-in tiers and the file's, by lower-case name. */
+export function tiersOf(file: ConfigFile): NonNullable<ConfigFile['tiers']> {
+  const own = Object.entries(file.tiers ?? {});
+  return {
+    ...DEFAULTS.tiers,
+    ...Object.fromEntries(own.map(([name, limits]) => [name.toLowerCase(), limits])),
+  };
+}
+
+function resolveServer(file: ConfigFile, routes: readonly Route[]): ServerSettings {
+  const server = { ...DEFAULTS.server, ...file.server };
+  const longestTotalMs = routes.reduce((longest, route) => Math.max(longest, route.totalMs), 0);
+  return {
+    host: server.host,
+    port: server.port,
+    opsPort: server.opsPort,
+    maxBodyBytes: server.maxBodySize,
+    heartbeatMs: server.heartbeat,
+    keepAliveMs: server.keepAlive,
+    drain: {
+      delayMs: server.drain?.delay ?? DEFAULTS.drainDelay,
+      timeoutMs: server.drain?.timeout ?? longestTotalMs,
+    },
+  };
+}
+
+function resolveRedis(entry: NonNullable<ConfigFile['redis']>): RedisSettings {
+  const { timeout, ...rest } = { ...DEFAULTS.redis, ...entry };
+  return { ...rest, timeoutMs: timeout };
+}
+
+function resolveAuth({ open, adminKey, keys, jwt }: NonNullable<ConfigFile['auth']>): AuthSettings {
+  return {
+    open: open ?? false,
+    adminKey,
+    keys: (keys ?? []).map((key) => ({
+      ...key,
+      trusted: key.trusted ?? false,
+      limits: key.limits && resolveLimits(key.limits),
+    })),
+    jwt: jwt && { tierClaim: 'tier', ...jwt },
+  };
+}
+
+function resolveTool(entry: NonNullable<ConfigFile['tools']>[string], name: string): HttpTool {
+  const { description, url, headers = {}, parameters = NO_PARAMETERS } = entry;
+  return {
+    name,
+    description,
+    url,
+    headers,
+    parameters,
+    checkArguments: compileArgumentCheck(parameters),
+    timeoutMs: entry.timeout ?? DEFAULTS.tool.timeout,
+    maxResultBytes: entry.maxResultSize ?? DEFAULTS.tool.maxResultSize,
+  };
+}

@@ -1,0 +1,120 @@
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type Document,
+  type YAMLError,
+} from 'yaml';
+import { ConfigError, type Path, type Problem } from './problems.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** `$${` is a literal `${`. */
+const VARIABLE = /\$\$\{|\$\{\s*(\w+)\s*(?::-([^{}]*))?\}/g;
+const DEEPEST_NESTING = 64;
+const MOST_ALIASES = 10_000;
+
+/** A config's YAML: its values, with variables filled in, and the line that each stands on. */
+export class YamlSource {
+  private readonly lines = new LineCounter();
+  private readonly document: Document;
+
+  constructor(private readonly text: string) {
+    // Pretty errors quote the source, which may hold a key.
+    const options = { lineCounter: this.lines, merge: true, prettyErrors: false };
+    this.document = parseDocument(text, { ...options, logLevel: 'error' });
+    const [error] = this.document.errors;
+    if (error) throw new ConfigError([this.syntaxProblem(error)]);
+  }
+
+  values(env: Environment): unknown {
+    const problems: Problem[] = [];
+    this.prepare(this.document.contents, [], env, problems);
+    if (problems.length > 0) throw this.errorFor(problems);
+    try {
+      return this.document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {};
+    } catch {
+      const message =
+        'An alias (*name) has no anchor, or expands too far. Put quotes around a value that starts with *.';
+      throw new ConfigError([{ path: [], message }]);
+    }
+  }
+
+  errorFor(problems: readonly Problem[]): ConfigError {
+    return new ConfigError(
+      problems.map((problem) => ({ ...problem, line: this.lineOf(problem.path) })),
+    );
+  }
+
+  private prepare(node: unknown, path: Path, env: Environment, problems: Problem[]): void {
+    // A tool's JSON Schema needs its numbers and nulls. Elsewhere the text as typed is what counts:
+    // a key of 007 or a model named 3.10 is no number.
+    const keepsTypes = path[0] === 'tools' && path[2] === 'parameters' && path.length > 3;
+    if (isCollection(node) && path.length > DEEPEST_NESTING) {
+      const message = `It is nested more than ${DEEPEST_NESTING} levels deep. Flatten it.`;
+      problems.push({ path: path.slice(0, 3), message });
+    } else if (isMap(node)) {
+      if (!keepsTypes) node.items = node.items.filter(({ value }) => !isBlank(value));
+      for (const { key, value } of node.items) {
+        this.prepare(value, [...path, String(key)], env, problems);
+      }
+    } else if (isSeq(node)) {
+      node.items.forEach((item, index) => this.prepare(item, [...path, index], env, problems));
+    } else if (isScalar(node) && typeof node.value === 'string') {
+      node.value = fillIn(node.value, env, (message) => problems.push({ path, message }));
+    } else if (isScalar(node) && !keepsTypes && node.value !== null) {
+      node.value = node.source;
+    }
+  }
+
+  /** The line of the key at `path`, or of the nearest one above it that exists. */
+  private lineOf(path: Path): number {
+    let node: unknown = this.document.contents;
+    let offset = 0;
+    for (const step of path) {
+      const pair = isMap(node) ? node.items.find(({ key }) => String(key) === step) : undefined;
+      node = isSeq(node) ? node.get(step, true) : pair?.value;
+      const marker = pair?.key ?? node;
+      if (!isNode(marker)) break;
+      offset = marker.range?.[0] ?? offset;
+    }
+    return this.lines.linePos(offset).line;
+  }
+
+  private syntaxProblem(error: YAMLError): Problem {
+    const { line } = this.lines.linePos(error.pos[0]);
+    return { path: [], line, message: explain(error, this.text.split('\n')[line - 1] ?? '') };
+  }
+}
+
+/** `key:` with nothing after it, as left by commenting a section's lines out. */
+function isBlank(node: unknown): boolean {
+  return isScalar(node) && node.value === null;
+}
+
+function fillIn(text: string, env: Environment, report: (message: string) => void): string {
+  return text.replace(VARIABLE, (_, name?: string, fallback?: string) => {
+    if (name === undefined) return '${';
+    const value = Object.hasOwn(env, name) ? env[name] : undefined;
+    if (fallback !== undefined && !value) return fallback;
+    if (value !== undefined) return value;
+    report(`The variable ${name} is not set. Set it, or write \${${name}:-default}.`);
+    return '';
+  });
+}
+
+function explain(error: YAMLError, line: string): string {
+  if (error.code === 'TAB_AS_INDENT') return 'A tab indents this line. Indent with spaces.';
+  if (error.code === 'MULTIPLE_DOCS') return 'A second YAML document starts here. Remove the ---.';
+  if (error.code === 'DUPLICATE_KEY') {
+    const key = /[\w.-]+(?=["']?:)/.exec(line)?.[0] ?? 'A key';
+    return `${key}: A key stands twice in one section. Remove one, or merge the two.`;
+  }
+  if (/[{[].*:\s+\$\{/.test(line)) return 'Inside { } or [ ], put quotes around ${VAR}.';
+  const cause = error.code.toLowerCase().replaceAll('_', ' ');
+  return `This is not valid YAML (${cause}). Check the indentation, brackets and quotes here and on the line above; put quotes around text that holds ": ".`;
+}
