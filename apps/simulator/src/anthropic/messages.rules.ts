@@ -1,0 +1,124 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Prompt } from '../prompt.js';
+import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
+import { checkContent, checkOnly } from './content.rules.js';
+import type { MessagesRequest } from './messages.request.js';
+import { checkSignatures } from './thinking.js';
+
+const OLD_VERSION = '2023-06-01';
+const NEW_VERSION = '2026-10-21';
+const MIN_THINKING_BUDGET = 1024;
+const UNSUPPORTED_KEYWORDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'multipleOf'];
+
+export const COUNT_FIELDS = [
+  ...['model', 'messages', 'system', 'tools', 'tool_choice', 'thinking', 'output_config'],
+  ...['cache_control', 'speed'],
+];
+export const MESSAGE_FIELDS = [
+  ...COUNT_FIELDS,
+  ...['max_tokens', 'stream', 'stop_sequences', 'temperature', 'top_p', 'top_k', 'metadata'],
+  ...['service_tier', 'container', 'diagnostics', 'inference_geo'],
+];
+
+/** A name that is not one of Claude's is held to the newest Sonnet's rules. */
+function modelOf(name: string): { family: string; generation: number } {
+  const [, family = 'sonnet', major = '5', minor = '0'] = /^claude-([a-z]+)-(\d)(?:-(\d)\b)?/.exec(
+    name,
+  ) ?? ['', 'sonnet', '5', '6'];
+  return { family, generation: Number(`${major}.${minor}`) };
+}
+
+export function checkMessages(
+  request: MessagesRequest,
+  prompt: Prompt,
+  headers: IncomingHttpHeaders,
+  fields: readonly string[],
+): void {
+  const version = headers['anthropic-version'];
+  const beta = 'anthropic-beta' in headers;
+  refuseIf(
+    version !== OLD_VERSION && version !== NEW_VERSION,
+    `anthropic-version: must be ${OLD_VERSION} or ${NEW_VERSION}`,
+  );
+  if (!beta) checkOnly(fields, request);
+  checkSampling(request, version === NEW_VERSION);
+  checkContent(request, beta);
+  checkToolResults(prompt.turns);
+  checkTools(request, prompt);
+  checkThinking(request);
+  checkSignatures(request);
+  checkSchema(prompt.json?.schema);
+
+  refuseIf(
+    request.stop_sequences?.some((stop) => !stop.trim()),
+    'stop_sequences: each stop sequence must contain non-whitespace',
+  );
+  refuseIf(
+    'max_tokens' in request &&
+      request.messages.at(-1)?.role === 'assistant' &&
+      modelOf(request.model).generation >= 4.6,
+    'This model does not support assistant message prefill.',
+  );
+}
+
+function checkSampling(request: MessagesRequest, newVersion: boolean): void {
+  const { temperature, top_p, top_k } = request;
+  const { generation } = modelOf(request.model);
+  for (const [name, value] of Object.entries({ temperature, top_p, top_k })) {
+    if (value === undefined) continue;
+    refuseIf(newVersion, `${name}: Extra inputs are not permitted`);
+    refuseIf(name !== 'top_k' && (value < 0 || value > 1), `${name}: range: 0..1`);
+    const isDefault = name !== 'top_k' && value === 1;
+    refuseIf(generation >= 4.7 && !isDefault, `\`${name}\` is deprecated for this model.`);
+  }
+  refuseIf(
+    generation >= 4.5 && temperature !== undefined && top_p !== undefined,
+    '`temperature` and `top_p` cannot both be specified for this model.',
+  );
+}
+
+function checkTools({ model, tools = [], thinking }: MessagesRequest, prompt: Prompt): void {
+  for (const { type, name, input_schema } of tools) {
+    refuseIf(type === 'function', 'tools: "function" is not a type of tool');
+    if (type && type !== 'custom') continue;
+    checkToolName(name);
+    refuseIf(input_schema?.type !== 'object', "tools.input_schema.type: Input should be 'object'");
+  }
+  if (!prompt.forcedTool) return;
+  const { family, generation } = modelOf(model);
+  refuseIf(
+    family === 'sonnet' && generation >= 5.5,
+    'tool_choice: type "tool" and "any" are not supported for this model.',
+  );
+  refuseIf(thinking?.type === 'enabled', 'tool_choice: a tool cannot be forced while thinking.');
+}
+
+function checkThinking({ model, thinking, max_tokens = Infinity }: MessagesRequest): void {
+  if (thinking?.type !== 'enabled') return;
+  const { budget_tokens: budget = 0 } = thinking;
+  refuseIf(
+    modelOf(model).generation >= 4.7,
+    '"thinking.type.enabled" is not supported for this model.',
+  );
+  refuseIf(
+    budget < MIN_THINKING_BUDGET || budget >= max_tokens,
+    `thinking.budget_tokens: must be at least ${MIN_THINKING_BUDGET} and less than max_tokens`,
+  );
+}
+
+function checkSchema(schema: unknown): void {
+  if (typeof schema !== 'object' || schema === null) return;
+  const { type, properties, items, anyOf, $defs, ...rest } = schema as Record<string, unknown>;
+  const problem = (what: string) => `output_config.format.schema: ${what}`;
+  refuseIf(
+    type === 'object' && rest.additionalProperties !== false,
+    problem("an object must set 'additionalProperties' to false"),
+  );
+  refuseIf(rest.$ref === '#', problem('recursion is not supported'));
+  for (const keyword of UNSUPPORTED_KEYWORDS) {
+    refuseIf(keyword in rest, problem(`'${keyword}' is not supported`));
+  }
+  for (const group of [properties, anyOf, $defs, [items]]) {
+    Object.values(group ?? {}).forEach(checkSchema);
+  }
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+
+/** Errors that a provider reports in its own words. */
+export const FAILURES = [
+  'bad_request',
+  'rate_limit',
+  'server_error',
+  'overloaded',
+  'context_too_long',
+  'out_of_credit',
+  'wrong_key',
+  'model_not_found',
+] as const;
+
+export const FAULTS = [
+  ...FAILURES,
+  'content_filter',
+  'html_page',
+  'reset',
+  'silence',
+  'late_first_token',
+  'error_in_200',
+  'cut_after_headers',
+  'cut',
+  'no_finish',
+  'stall',
+  'garbled',
+  'no_end_marker',
+] as const;
+
+const count = z.int().nonnegative();
+const milliseconds = z.number().min(0).max(86_400_000);
+const status = z.int().min(200).max(599);
+const headers = z.record(z.string(), z.string());
+
+const toolCall = z.strictObject({
+  name: z.string(),
+  arguments: z.record(z.string(), z.unknown()).optional(),
+  id: z.string().optional(),
+});
+
+const answerFields = {
+  text: z.string(),
+  /** The text's pieces, or how many numbered words to make up. */
+  chunks: z.union([z.array(z.string()), count.max(1_000_000)]),
+  reasoning: z.union([z.string(), z.array(z.string())]),
+  /** On Responses, reasoning comes as raw text with an empty summary. */
+  rawReasoning: z.boolean(),
+  /** Made on every call. */
+  toolCalls: z.array(toolCall),
+  /** One list for each round of a tool loop; text follows. The history says which round it is. */
+  toolRounds: z.array(z.array(toolCall)),
+  finish: z.enum(['stop', 'length', 'tool_calls', 'content_filter']),
+  /** `cached` and `cacheWrite` are part of `input`, and `reasoning` is part of `output`. */
+  usage: z
+    .strictObject({
+      input: count,
+      cached: count,
+      cacheWrite: count,
+      output: count,
+      reasoning: count,
+    })
+    .partial(),
+  headers,
+  resume: z.enum(['continue', 'restart', 'unrelated']),
+};
+
+const timingFields = {
+  headersDelayMs: milliseconds,
+  firstTokenDelayMs: milliseconds,
+  chunkDelayMs: milliseconds,
+  /** A log-normal wait for the first token. With `byPrompt`, one prompt always waits as long. */
+  latency: z.strictObject({
+    medianMs: milliseconds,
+    sigma: z.number().min(0).max(3).optional(),
+    byPrompt: z.boolean().optional(),
+  }),
+};
+
+const faultFields = {
+  fault: z.enum(FAULTS),
+  /** The share of calls that meet `fault` or `raw`. */
+  rate: z.number().min(0).max(1),
+  /** Pieces of output that get through before a stream's fault. */
+  afterChunks: count,
+  /** What `error_in_200` reports. */
+  error: z.enum(FAILURES),
+  /** Replaces the status of an error reply. */
+  status,
+  retryAfterMs: milliseconds,
+  lateByMs: milliseconds,
+  raw: z.strictObject({
+    status: status.optional(),
+    headers: headers.optional(),
+    body: z.string(),
+    splitBytes: z.int().positive().optional(),
+  }),
+};
+
+const behaviour = z
+  .strictObject({
+    ...answerFields,
+    ...timingFields,
+    ...faultFields,
+    /** Calls that it lasts for. The default is one, but for ever at the end of a script. */
+    times: z.int().positive(),
+    seed: z.int(),
+    /** The only key that is accepted. */
+    apiKey: z.string(),
+    contextWindow: z.int().positive(),
+    /** Accepts requests that break the real provider's rules. */
+    lenient: z.boolean(),
+  })
+  .partial();
+
+export type Behaviour = z.infer<typeof behaviour>;
+export type Fault = (typeof FAULTS)[number];
+export type FailureKind = (typeof FAILURES)[number];
+
+/** Checks a behaviour or a list of them, so that a misspelt field cannot pass for health. */
+export function parseScript(script: unknown): Behaviour[] {
+  const result = z.array(behaviour).safeParse(Array.isArray(script) ? script : [script]);
+  if (!result.success) throw new TypeError(`Bad behaviour: ${z.prettifyError(result.error)}`);
+  return result.data;
+}

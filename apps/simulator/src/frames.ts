@@ -1,0 +1,40 @@
+import type { Failure } from './vendor.js';
+
+/** A streamed reply, parted where faults and delays can fall. */
+export class Frames {
+  /** What comes ahead of any output. */
+  opening = '';
+  /** Each piece of output, with the events that lead up to it. */
+  readonly chunks: string[] = [];
+  /** What follows the last output, with the finish reason. */
+  closing = '';
+  /** What follows the finish reason and only says that the stream is over. */
+  endMarker = '';
+
+  constructor(
+    readonly format: 'sse' | 'ndjson',
+    readonly errorEvent: (failure: Failure) => string,
+  ) {}
+
+  /** Adds an event that carries no output. */
+  event(text: string): void {
+    this.closing += text;
+  }
+
+  output(text: string): void {
+    this.chunks.push(this.closing + text);
+    this.closing = '';
+  }
+}
+
+export const dataEvent = (data: object): string => `data: ${JSON.stringify(data)}\n\n`;
+
+export const namedEvent = (type: string, fields: object = {}): string =>
+  `event: ${type}\n${dataEvent({ type, ...fields })}`;
+
+/** Splits a tool call's arguments mid-token, as providers do. */
+export function halves(text: string): string[] {
+  const characters = Array.from(text);
+  const middle = characters.length >> 1;
+  return [characters.slice(0, middle).join(''), characters.slice(middle).join('')];
+}

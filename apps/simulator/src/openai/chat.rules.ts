@@ -1,0 +1,84 @@
+import type { Prompt } from '../prompt.js';
+import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
+import type { ChatRequest } from './chat.request.js';
+import {
+  checkImageUrl,
+  checkJsonIsAskedFor,
+  checkNoneOf,
+  checkRange,
+  checkSampling,
+} from './shared.rules.js';
+
+type Message = ChatRequest['messages'][number];
+
+const FOREIGN_FIELDS = ['system', 'stop_sequences', 'output_config', 'input', 'max_output_tokens'];
+const USER_PARTS = ['text', 'image_url', 'input_audio', 'file'];
+const REASONING_MODEL = /^(gpt-[5-9]|o\d)/;
+const MODELS_WITHOUT_STOP = ['gpt-6-luna', 'gpt-6.3-astra'];
+const MAX_STOPS = 4;
+const MAX_CALL_ID_LENGTH = 40;
+
+export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
+  const { model, messages, stop } = request;
+  refuseIf(
+    typeof request.max_tokens === 'number' && REASONING_MODEL.test(model),
+    "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
+    'max_tokens',
+    'unsupported_parameter',
+  );
+  refuseIf(
+    stop && MODELS_WITHOUT_STOP.includes(model),
+    "Unsupported parameter: 'stop' is not supported with this model.",
+    'stop',
+    'unsupported_parameter',
+  );
+  refuseIf(stop && stop.length > MAX_STOPS, `stop: at most ${MAX_STOPS} are allowed`, 'stop');
+  checkChat(request, prompt);
+
+  for (const { content, tool_calls } of messages) {
+    for (const part of content ?? []) checkNoneOf(['cache_control'], part);
+    for (const { id } of tool_calls ?? []) {
+      const problem = `messages: a tool call id may have at most ${MAX_CALL_ID_LENGTH} characters`;
+      refuseIf(id.length > MAX_CALL_ID_LENGTH, problem, 'messages', 'string_above_max_length');
+    }
+  }
+}
+
+export function checkQwenChat(request: ChatRequest, prompt: Prompt): void {
+  refuseIf(
+    request.messages.some((message) => message.role === 'developer'),
+    "developer is not one of ['system', 'assistant', 'user', 'tool', 'function']",
+    'messages',
+  );
+  refuseIf(
+    request.enable_thinking && prompt.forcedTool,
+    'tool_choice: a tool cannot be forced in thinking mode',
+    'tool_choice',
+  );
+  checkChat(request, prompt);
+}
+
+function checkChat(request: ChatRequest, prompt: Prompt): void {
+  const { tools, tool_choice, stream, stream_options } = request;
+  checkNoneOf(FOREIGN_FIELDS, request);
+  checkSampling(request);
+  checkRange('max_tokens', prompt.maxTokens, 1);
+  refuseIf(stream_options && !stream, 'stream_options: needs stream', 'stream_options');
+  refuseIf(tools?.length === 0, 'tools: the list is empty', 'tools', 'empty_array');
+  refuseIf(tool_choice && !tools, 'tool_choice: needs tools', 'tool_choice');
+  for (const tool of tools ?? []) if (tool.type === 'function') checkToolName(tool.function?.name);
+  request.messages.forEach(checkMessage);
+  checkToolResults(prompt.turns);
+  checkJsonIsAskedFor(request.response_format?.type, prompt);
+}
+
+function checkMessage({ role, content, tool_calls }: Message, index: number): void {
+  const param = `messages.${index}`;
+  refuseIf(tool_calls?.length === 0, `${param}.tool_calls: the list is empty`, param);
+  refuseIf(!content?.length && !tool_calls, `${param}.content: is required`, param);
+  for (const part of content ?? []) {
+    const allowed = role === 'user' ? USER_PARTS : ['text', 'refusal'];
+    refuseIf(!allowed.includes(part.type), `${param}: ${role} cannot send ${part.type}`, param);
+    if (part.type === 'image_url') checkImageUrl(part.image_url?.url);
+  }
+}

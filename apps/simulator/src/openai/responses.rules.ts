@@ -1,0 +1,76 @@
+import type { Prompt } from '../prompt.js';
+import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
+import { sign } from '../signature.js';
+import type { InputItem, ResponsesRequest } from './responses.request.js';
+import {
+  checkImageUrl,
+  checkJsonIsAskedFor,
+  checkNoneOf,
+  checkRange,
+  checkSampling,
+} from './shared.rules.js';
+
+const FOREIGN_FIELDS = [
+  'messages',
+  'system',
+  'max_tokens',
+  'max_completion_tokens',
+  'response_format',
+  'reasoning_effort',
+  'stop',
+];
+const ID_PREFIXES = new Map([
+  ['message', 'msg'],
+  ['function_call', 'fc'],
+  ['reasoning', 'rs'],
+]);
+const INPUT_PARTS = ['string', 'input_text', 'input_image', 'input_file', 'input_audio'];
+const OUTPUT_PARTS = ['string', 'output_text', 'refusal'];
+const MIN_OUTPUT_TOKENS = 16;
+const MAX_CALL_ID_LENGTH = 64;
+
+export const ENCRYPTED_REASONING = sign('reasoning');
+
+export function checkResponses(request: ResponsesRequest, prompt: Prompt): void {
+  checkNoneOf(FOREIGN_FIELDS, request);
+  checkSampling(request);
+  checkRange('max_output_tokens', request.max_output_tokens, MIN_OUTPUT_TOKENS);
+  for (const tool of request.tools ?? []) if (tool.type === 'function') checkToolName(tool.name);
+  request.input.forEach(checkItem);
+  checkJsonIsAskedFor(request.text?.format?.type, prompt);
+
+  // Stored items and responses hold calls that the input does not show.
+  const refersToStore =
+    request.previous_response_id ?? request.input.some((item) => item.type === 'item_reference');
+  if (!refersToStore) checkToolResults(prompt.turns);
+}
+
+function checkItem(item: InputItem, index: number): void {
+  const param = `input.${index}`;
+  const prefix = ID_PREFIXES.get(item.type) ?? '';
+  refuseIf(item.id && !item.id.startsWith(prefix), `${param}.id: must begin with ${prefix}`, param);
+  checkRange(`${param}.call_id.length`, item.call_id?.length, 1, MAX_CALL_ID_LENGTH);
+
+  if (item.type === 'message') checkMessage(item, param);
+  if (item.type === 'function_call') {
+    refuseIf(!item.name || item.arguments === undefined, `${param}: needs name and arguments`);
+  }
+  if (item.type === 'reasoning') {
+    refuseIf(
+      item.encrypted_content && item.encrypted_content !== ENCRYPTED_REASONING,
+      `${param}: the encrypted content could not be verified`,
+      param,
+      'invalid_encrypted_content',
+    );
+  }
+}
+
+function checkMessage({ role, content }: InputItem, param: string): void {
+  refuseIf(!role || !content, `${param}: needs role and content`, param);
+  const allowed = role === 'assistant' ? OUTPUT_PARTS : INPUT_PARTS;
+  for (const part of content ?? []) {
+    refuseIf(!allowed.includes(part.type), `${param}: this role cannot send ${part.type}`, param);
+    checkNoneOf(['cache_control'], part);
+    if (part.image_url) checkImageUrl(part.image_url);
+  }
+}

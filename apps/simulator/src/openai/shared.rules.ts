@@ -1,0 +1,42 @@
+import type { Prompt } from '../prompt.js';
+import { isBase64, refuseIf } from '../rules.js';
+
+export function checkRange(
+  param: string,
+  value: number | null | undefined,
+  least: number,
+  most = Infinity,
+): void {
+  if (value === undefined || value === null) return;
+  refuseIf(value < least, `${param}: must be at least ${least}`, param);
+  refuseIf(value > most, `${param}: must be at most ${most}`, param);
+}
+
+export function checkSampling(request: { temperature?: number | null; top_p?: number | null }) {
+  checkRange('temperature', request.temperature, 0, 2);
+  checkRange('top_p', request.top_p, 0, 1);
+}
+
+/**
+ * Refuses fields of other dialects, which only a bad translation sends. Other unknown fields pass,
+ * since compatible servers have their own.
+ */
+export function checkNoneOf(fields: readonly string[], object: object): void {
+  for (const field of fields) {
+    refuseIf(field in object, `Unknown parameter: '${field}'.`, field, 'unknown_parameter');
+  }
+}
+
+export function checkImageUrl(url = ''): void {
+  const prefix = /^data:image\/[\w.+-]+;base64,/.exec(url)?.[0];
+  const valid = prefix ? isBase64(url.slice(prefix.length)) : /^https?:\/\//.test(url);
+  refuseIf(!valid, 'An image must be a URL or a base64 data URL.', 'messages', 'invalid_image_url');
+}
+
+export function checkJsonIsAskedFor(format: string | undefined, { turns }: Prompt): void {
+  refuseIf(
+    format === 'json_object' && !turns.some((turn) => /json/i.test(turn.text)),
+    "The messages must contain the word 'json' to use a format of type 'json_object'.",
+    'messages',
+  );
+}

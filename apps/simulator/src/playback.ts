@@ -1,0 +1,96 @@
+import type { Behaviour, Fault } from './behaviour.js';
+import type { Frames } from './frames.js';
+import type { Failure } from './vendor.js';
+import { JSON_TYPE, type Wire } from './wire.js';
+
+/** How a 200 is to be delivered. */
+export interface Delivery {
+  readonly headers: Record<string, string>;
+  readonly firstTokenDelayMs: number;
+  readonly chunkDelayMs?: number;
+  readonly fault?: Fault;
+  readonly afterChunks?: number;
+  /** What `error_in_200` reports. */
+  readonly failure: Failure;
+}
+
+const STREAM_TYPES = { sse: 'text/event-stream; charset=utf-8', ndjson: 'application/x-ndjson' };
+const GARBAGE = '{"oops":<\u0001garbled';
+const GARBLED_EVENTS = {
+  sse: (event: string) => event.replace(/^data: .*(?=\n\n$)/m, `data: ${GARBAGE}`),
+  ndjson: () => `${GARBAGE}\n`,
+};
+
+/** Faults that end a stream early, with the chunks that get through by default. */
+const BREAKS_AFTER: Partial<Record<Fault, number>> = {
+  error_in_200: 0,
+  cut: 2,
+  no_finish: 2,
+  stall: 2,
+};
+
+export async function playStream(wire: Wire, frames: Frames, delivery: Delivery): Promise<void> {
+  const { fault } = delivery;
+  wire.head(200, { 'content-type': STREAM_TYPES[frames.format], ...delivery.headers });
+  if (fault === 'cut_after_headers') return wire.cut();
+  // Ollama has no opening, and so sends no headers before its first chunk.
+  if (frames.opening) await wire.write(frames.opening);
+  await wire.wait(delivery.firstTokenDelayMs);
+
+  for (const [index, chunk] of chunksToSend(frames, delivery).entries()) {
+    if (index > 0) await wire.wait(delivery.chunkDelayMs);
+    if (wire.closed) return;
+    await wire.write(chunk);
+  }
+
+  if (fault === 'cut') await wire.cut();
+  else if (fault === 'stall') wire.flush();
+  else wire.end(endingOf(frames, delivery));
+}
+
+function endingOf(frames: Frames, { fault, failure }: Delivery): string {
+  if (fault === 'no_finish') return '';
+  if (fault === 'error_in_200') return frames.errorEvent(failure);
+  return fault === 'no_end_marker' ? frames.closing : frames.closing + frames.endMarker;
+}
+
+function chunksToSend({ chunks, format }: Frames, { fault, afterChunks }: Delivery): string[] {
+  if (fault === 'garbled') {
+    const at = Math.min(afterChunks ?? 2, chunks.length - 1);
+    return chunks.map((chunk, index) => (index === at ? GARBLED_EVENTS[format](chunk) : chunk));
+  }
+  const byDefault = fault && BREAKS_AFTER[fault];
+  return byDefault === undefined ? chunks : chunks.slice(0, afterChunks ?? byDefault);
+}
+
+/** An unstreamed reply has no chunks, so its faults strike in the middle of the body. */
+export async function playWhole(wire: Wire, body: string, delivery: Delivery): Promise<void> {
+  const headers = { 'content-type': JSON_TYPE, ...delivery.headers };
+  const { fault } = delivery;
+  const firstHalf = body.slice(0, body.length >> 1);
+
+  if (fault === 'cut_after_headers' || fault === 'cut' || fault === 'stall') {
+    wire.head(200, { ...headers, 'content-length': Buffer.byteLength(body) });
+    if (fault !== 'cut_after_headers') await wire.write(firstHalf);
+    if (fault !== 'stall') await wire.cut();
+  } else if (fault === 'no_finish') wire.send(200, headers, firstHalf);
+  else if (fault === 'garbled') wire.send(200, headers, firstHalf + GARBAGE);
+  else wire.send(200, headers, body);
+}
+
+export async function playRaw(
+  wire: Wire,
+  { status = 200, headers, body, splitBytes }: NonNullable<Behaviour['raw']>,
+  chunkDelayMs = 0,
+): Promise<void> {
+  const bytes = Buffer.from(body);
+  const size = splitBytes ?? bytes.length;
+  wire.head(status, { 'content-type': JSON_TYPE, ...headers });
+  for (let at = 0; at < bytes.length && !wire.closed; at += size) {
+    await wire.write(bytes.subarray(at, at + size));
+    // Writes made in one turn of the event loop would leave together.
+    await new Promise(setImmediate);
+    await wire.wait(chunkDelayMs);
+  }
+  wire.end();
+}

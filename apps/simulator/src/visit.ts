@@ -1,0 +1,150 @@
+import { type Answer, composeAnswer } from './answer.js';
+import { type Behaviour, FAILURES, type FailureKind, type Fault } from './behaviour.js';
+import { type Delivery, playRaw, playStream, playWhole } from './playback.js';
+import { inputTokens, type Prompt } from './prompt.js';
+import type { Call, Step } from './provider.js';
+import { logNormal, seededRandom, seedOf } from './random.js';
+import { Refusal } from './rules.js';
+import type { Endpoint, Failure, Reading, Vendor } from './vendor.js';
+import type { Wire } from './wire.js';
+
+const LATE_BY_MS = 60_000;
+const PROXY_PAGE =
+  '<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>\n';
+const FILTERED: Behaviour = { text: 'I cannot help with that.', finish: 'content_filter' };
+
+const isFailure = (fault?: Fault): fault is FailureKind => FAILURES.some((kind) => kind === fault);
+
+/** One call, from its parsed body to the end of the reply. */
+export class Visit {
+  private readonly behaviour: Behaviour;
+
+  constructor(
+    private readonly providerName: string,
+    private readonly vendor: Vendor,
+    private readonly call: Call,
+    private readonly step: Step,
+    private readonly wire: Wire,
+  ) {
+    this.behaviour = step.behaviour;
+  }
+
+  async serve(endpoint: Endpoint): Promise<void> {
+    const { behaviour, call, wire } = this;
+    const reading = this.read(endpoint);
+    if (!reading) return;
+
+    // Both are drawn before any wait, so that a seed gives the same run however calls overlap.
+    const struck = behaviour.rate === undefined || this.step.random() < behaviour.rate;
+    const latencyMs = this.drawLatency(reading.prompt);
+    call.fault = (struck ? behaviour.fault : undefined) ?? this.faultOfRequest(reading);
+
+    await wire.wait(behaviour.headersDelayMs);
+    if (wire.closed) return;
+    if (struck && behaviour.raw) return playRaw(wire, behaviour.raw, behaviour.chunkDelayMs);
+    if (reading.stream && call.fault && call.fault === reading.reportsInStream) {
+      return this.answer(reading, latencyMs, 'error_in_200', call.fault);
+    }
+    if (!this.failOutright(call.fault)) return this.answer(reading, latencyMs, call.fault);
+  }
+
+  private read(endpoint: Endpoint): Reading | undefined {
+    const { behaviour, call } = this;
+    try {
+      const reading = endpoint({ body: call.body, headers: call.headers, behaviour });
+      if (!behaviour.lenient) reading.check?.();
+      return reading;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const { message, param, code } = error;
+      call.refusal = message;
+      const failure = { ...this.vendor.failures.bad_request, message, param };
+      this.wire.json(400, this.vendor.errorBody(code ? { ...failure, code } : failure));
+      return undefined;
+    }
+  }
+
+  private drawLatency({ turns }: Prompt): number {
+    const { latency, seed = 1 } = this.behaviour;
+    if (!latency) return 0;
+    const random = latency.byPrompt
+      ? seededRandom(seed + seedOf(turns.at(-1)?.text ?? ''))
+      : this.step.random;
+    return logNormal(random, latency.medianMs, latency.sigma ?? 0.5);
+  }
+
+  private faultOfRequest(reading: Reading): Fault | undefined {
+    const { apiKey } = this.behaviour;
+    const { authorization, 'x-api-key': key } = this.call.headers;
+    if (apiKey && key !== apiKey && authorization !== `Bearer ${apiKey}`) return 'wrong_key';
+
+    const window = this.contextWindow(reading);
+    if (window === undefined || inputTokens(reading.prompt) <= window) return undefined;
+    if (!reading.truncates) return 'context_too_long';
+    this.call.truncated = true;
+    return undefined;
+  }
+
+  private contextWindow(reading: Reading): number | undefined {
+    return reading.contextWindow ?? this.behaviour.contextWindow;
+  }
+
+  /** Plays a fault that leaves no room for a 200, and says whether there was one. */
+  private failOutright(fault?: Fault): boolean {
+    const { vendor, wire } = this;
+    if (isFailure(fault)) this.fail(vendor.failures[fault]);
+    else if (fault === 'content_filter' && vendor.filtered) this.fail(vendor.filtered);
+    else if (fault === 'reset') wire.reset();
+    else if (fault === 'html_page') {
+      wire.send(this.behaviour.status ?? 502, { 'content-type': 'text/html' }, PROXY_PAGE);
+    } else return fault === 'silence';
+    return true;
+  }
+
+  private fail(failure: Failure): void {
+    const { retryAfterMs, status = failure.status, headers } = this.behaviour;
+    const retry = retryAfterMs !== undefined && {
+      'retry-after': String(Math.ceil(retryAfterMs / 1000)),
+      ...this.vendor.retryHeaders?.(retryAfterMs),
+    };
+    this.wire.json(status, this.vendor.errorBody(failure), { ...retry, ...headers });
+  }
+
+  private async answer(
+    reading: Reading,
+    latencyMs: number,
+    fault?: Fault,
+    error = this.behaviour.error ?? 'overloaded',
+  ): Promise<void> {
+    const { behaviour, vendor, wire } = this;
+    const answer = this.compose(reading, fault);
+    const lateByMs = fault === 'late_first_token' ? (behaviour.lateByMs ?? LATE_BY_MS) : 0;
+    const delivery: Delivery = {
+      headers: { ...vendor.rateLimitHeaders?.(), ...behaviour.headers },
+      firstTokenDelayMs: (behaviour.firstTokenDelayMs ?? 0) + latencyMs + lateByMs,
+      chunkDelayMs: behaviour.chunkDelayMs,
+      afterChunks: behaviour.afterChunks,
+      failure: vendor.failures[error],
+      fault,
+    };
+    if (reading.stream) return playStream(wire, reading.stream(answer), delivery);
+
+    // An answer takes as long to make whether it is streamed or not.
+    const gaps = Math.max(0, answer.reasoning.length + answer.text.length - 1);
+    await wire.wait(delivery.firstTokenDelayMs + gaps * (behaviour.chunkDelayMs ?? 0));
+    if (wire.closed) return;
+    const body =
+      fault === 'error_in_200' ? vendor.errorBody(delivery.failure) : reading.whole(answer);
+    return playWhole(wire, JSON.stringify(body), delivery);
+  }
+
+  private compose(reading: Reading, fault?: Fault): Answer {
+    let { behaviour } = this;
+    if (fault === 'content_filter') behaviour = { ...FILTERED, ...behaviour };
+    if (this.call.truncated) {
+      const input = this.contextWindow(reading);
+      behaviour = { ...behaviour, usage: { input, ...behaviour.usage } };
+    }
+    return composeAnswer(this.providerName, reading.prompt, behaviour);
+  }
+}
