@@ -1,0 +1,67 @@
+import {
+  Injectable,
+  type CallHandler,
+  type ExecutionContext,
+  type NestInterceptor,
+} from '@nestjs/common';
+import type { Observable } from 'rxjs';
+import type { Candidate } from '#config';
+import { exchangeOf, type Exchange, type Outcome, type Plan } from '#core';
+import { Breakers } from './breakers.js';
+import { shareLoad } from './share-load.js';
+
+/** Even a sick member keeps this much of its weight, or nobody would see it recover. */
+const LEAST_HEALTH = 0.05;
+
+/** Orders the plan by each model's health, with no I/O. */
+@Injectable()
+export class CircuitInterceptor implements NestInterceptor<Outcome, Outcome> {
+  constructor(private readonly breakers: Breakers) {}
+
+  intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<Outcome> {
+    const exchange = exchangeOf(context);
+    exchange.order = this.passOverUnfit(exchange, this.arrange(exchange));
+    return next.handle();
+  }
+
+  private arrange({ plan, preferred, caller }: Exchange): Plan {
+    const shared = shareLoad(
+      plan,
+      (candidate) => candidate.weight * this.healthOf(candidate, caller.id),
+    );
+    if (!preferred) return shared;
+    return shared.toSorted((a, b) => Number(b.model === preferred) - Number(a.model === preferred));
+  }
+
+  private healthOf({ model }: Candidate, callerId: string): number {
+    const breaker = this.breakers.of(model);
+    if (breaker.obstacle ?? breaker.warningFor(callerId)) return Number.EPSILON;
+    if (breaker.state === 'half_open') return 1;
+    return Math.max(LEAST_HEALTH, (1 - (breaker.badShare ?? 0)) ** 4);
+  }
+
+  /**
+   * Drops the open models at the plan's front, and moves those best avoided to its back. Later ones
+   * stay, since they may have recovered by the time the request gets to them.
+   */
+  private passOverUnfit(exchange: Exchange, plan: Plan): Plan {
+    const avoided: Candidate[] = [];
+    for (const [index, candidate] of plan.entries()) {
+      const breaker = this.breakers.of(candidate.model);
+      const { obstacle } = breaker;
+      const warning = breaker.warningFor(exchange.caller.id);
+      if (obstacle) {
+        exchange.fallbacks.push(breaker.refuse(obstacle));
+      } else if (
+        warning &&
+        plan.slice(index + 1).some(({ model }) => !this.breakers.of(model).obstacle)
+      ) {
+        exchange.fallbacks.push(warning);
+        avoided.push(candidate);
+      } else {
+        return index === 0 ? plan : [...plan.slice(index), ...avoided];
+      }
+    }
+    return avoided;
+  }
+}
