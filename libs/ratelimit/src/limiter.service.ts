@@ -1,0 +1,164 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
+import { LiveConfig } from '#config';
+import { Log } from '#core';
+import { Fleet, Keys } from '#redis';
+import type { Meter } from './meter.js';
+import { Backlog } from './store/backlog.js';
+import { LeaseKeeper } from './store/lease-keeper.js';
+import type { Charge } from './store/limit.store.js';
+import { MemoryLimitStore } from './store/memory-limit.store.js';
+import { LEASE_MS, RedisLimitStore } from './store/redis-limit.store.js';
+import { shareOfCharges, shareOfTicket } from './store/share.js';
+import type { Ticket } from './ticket.js';
+import { denialOf, type Grant, type Used, type Verdict } from './verdict.js';
+
+const UPKEEP_INTERVAL_MS = LEASE_MS / 4;
+const REDIS_DOWN_RETRY_MS = 1000;
+const NOTHING_USED: Used = { tokens: 0, nanos: 0 };
+
+/** Admits on Redis while it answers, and on this replica's share while it does not. */
+@Injectable()
+export class Limiter implements BeforeApplicationShutdown {
+  private readonly local = new MemoryLimitStore();
+  private readonly shared: RedisLimitStore;
+  private readonly backlog: Backlog;
+  private readonly leases: LeaseKeeper;
+  private readonly settling = new Set<Promise<void>>();
+  private readonly upkeepTimer: NodeJS.Timeout;
+  private readonly rejectsWhenDown: boolean;
+  private readonly idPrefix = randomBytes(9).toString('base64url');
+  private reservations = 0;
+
+  constructor(
+    private readonly fleet: Fleet,
+    keys: Keys,
+    config: LiveConfig,
+    private readonly log: Log,
+  ) {
+    this.shared = new RedisLimitStore(fleet, keys);
+    this.backlog = new Backlog(fleet, this.shared);
+    this.leases = new LeaseKeeper(this.shared);
+    this.rejectsWhenDown = config.current.redis?.whenDown === 'reject';
+    this.upkeepTimer = setInterval(() => this.upkeep(), UPKEEP_INTERVAL_MS).unref();
+    fleet.onChange(() => this.upkeep());
+  }
+
+  admit(ticket: Ticket): Verdict | Promise<Verdict> {
+    if (!ticket.canEverFit) return { ...denialOf(ticket, []), levels: undefined };
+    if (!this.fleet.up) return this.admitAlone(ticket, { requestsCharged: false });
+    const now = performance.now();
+    const levels = this.local.recallRefusal(ticket, now);
+    return levels ? denialOf(ticket, levels) : this.admitShared(ticket, now);
+  }
+
+  /** The fleet's spend on each meter, or this replica's last knowledge of it. */
+  async readSpend(meters: readonly Meter[]): Promise<readonly number[]> {
+    const levels = await this.shared.readSpend(meters);
+    if (!levels) return meters.map((meter) => this.local.levelOf(meter));
+    const read = meters.map((meter) => ({ meter }));
+    this.local.mirror(read, levels, performance.now());
+    return levels;
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    clearInterval(this.upkeepTimer);
+    await Promise.all(this.settling);
+    await this.backlog.flush();
+    if (!this.backlog.isEmpty) this.log.warn({}, 'redis is down: unsettled spend is lost');
+  }
+
+  private async admitShared(ticket: Ticket, askedAt: number): Promise<Verdict> {
+    const id = this.idFor(ticket);
+    const reading = await this.shared.admit(ticket, id);
+    if (!reading) {
+      // The script may have run, or may yet. Its `requests` stand; the rest is called off.
+      if (ticket.held.length > 0) this.backlog.defer(id, chargesOf(ticket, NOTHING_USED), 'repeat');
+      void this.backlog.flush();
+      return this.admitAlone(ticket, { requestsCharged: true });
+    }
+    const { granted, levels } = reading;
+    this.local.mirror(ticket.claims, levels, askedAt);
+    if (!granted) return denialOf(ticket, levels);
+    return this.grant(ticket, id, levels, (charges) => {
+      if (this.fleet.up) this.settleShared(id, charges);
+      else this.backlog.defer(id, charges, 'first');
+    });
+  }
+
+  private admitAlone(ticket: Ticket, { requestsCharged }: { requestsCharged: boolean }): Verdict {
+    const { configured, replicas } = this.fleet;
+    const meter = ticket.claims[0]?.meter;
+    if (this.rejectsWhenDown && meter) {
+      return { granted: false, meter, retryAfterMs: REDIS_DOWN_RETRY_MS, unchecked: true };
+    }
+    const id = this.idFor(ticket);
+    const share = shareOfTicket(ticket, replicas);
+    const { granted, levels } = this.local.admit(share, id);
+    if (!granted) return denialOf(share, levels);
+    if (configured && !requestsCharged) this.backlog.owe(requestsOf(ticket));
+    return this.grant(ticket, id, levels, (charges) => {
+      this.local.settle(id, shareOfCharges(charges, replicas));
+      if (this.fleet.up) this.settleShared(id, charges);
+      else if (configured) this.backlog.owe(charges);
+    });
+  }
+
+  /** Holds the ticket's slots, here and in Redis, until it is settled. */
+  private grant(
+    ticket: Ticket,
+    id: string,
+    levels: readonly number[],
+    record: (charges: readonly Charge[]) => void,
+  ): Grant {
+    if (ticket.held.length === 0) return { granted: true, levels };
+    const slots = ticket.held.map(({ meter }) => meter).filter(isSlots);
+    for (const meter of slots) this.local.hold(meter, id);
+    this.leases.keep(id, slots);
+    let settled = false;
+    const settle = (used: Used) => {
+      if (settled) return;
+      settled = true;
+      for (const meter of slots) this.local.release(meter, id);
+      this.leases.drop(id);
+      record(chargesOf(ticket, used));
+    };
+    return { granted: true, levels, settle };
+  }
+
+  private settleShared(id: string, charges: readonly Charge[]): void {
+    const askedAt = performance.now();
+    const settling = this.shared.settle(id, charges).then((levels) => {
+      this.settling.delete(settling);
+      if (levels) this.local.mirror(charges, levels, askedAt);
+      else this.backlog.defer(id, charges, 'repeat');
+    });
+    this.settling.add(settling);
+  }
+
+  private upkeep(): void {
+    if (!this.fleet.up) return;
+    this.leases.renew();
+    void this.backlog.flush();
+  }
+
+  private idFor({ held }: Ticket): string {
+    return held.length === 0 ? '' : this.idPrefix + (this.reservations++).toString(36);
+  }
+}
+
+function isSlots({ limit }: Meter): boolean {
+  return limit === 'concurrency';
+}
+
+function chargesOf({ held }: Ticket, { tokens, nanos }: Used): Charge[] {
+  return held.map(({ meter }) => {
+    if (isSlots(meter)) return { meter, amount: 0 };
+    return { meter, amount: meter.limit === 'tokens' ? tokens : nanos };
+  });
+}
+
+function requestsOf({ claims }: Ticket): Charge[] {
+  const requests = claims.filter(({ meter }) => meter.limit === 'requests');
+  return requests.map(({ meter }) => ({ meter, amount: 1 }));
+}

@@ -1,0 +1,73 @@
+import type { Limits, Priority, Rate, SpendCap } from '#config';
+import { NANOS_A_DOLLAR, type Refusal } from '#core';
+import type { Keys } from '#redis';
+import { periodAt } from './calendar.js';
+
+/**
+ * One limit of one subject. Every kind is a level that may not rise above a capacity: a rate's level
+ * drains with time, a slot is held until it is released, and spend stands until its period ends.
+ */
+export interface Meter extends Refusal {
+  readonly key: string;
+  /** In requests, tokens, slots or nano-dollars. */
+  readonly capacity: number;
+  /** 0 for slots and spend. */
+  readonly drainPerMs: number;
+  readonly period?: { readonly unit: SpendCap['period']; readonly endsAt: number };
+  readonly maxWaitMs?: number;
+}
+
+/** Someone whom limits apply to. */
+export interface Subject {
+  readonly scope: Refusal['scope'];
+  readonly name: string;
+  readonly limits: Limits;
+  /** These are a key's tier's limits, which are counted apart from the key's own. */
+  readonly byTier?: boolean;
+}
+
+/** The capacity of a period whose spend is counted but not capped. */
+export const UNCAPPED = Number.MAX_SAFE_INTEGER;
+
+const LOW_PRIORITY_PERCENT = 70;
+
+export function metersOf(subject: Subject, keys: Keys, priority: Priority, now: number): Meter[] {
+  const { scope, name, limits } = subject;
+  const low = priority === 'low' && (scope === 'global' || scope === 'model');
+  const meters: Meter[] = [];
+
+  const add = (limit: Meter['limit'], kind: string, size: number, rest: Partial<Meter> = {}) => {
+    const lowSize = Math.max(1, Math.floor((size * LOW_PRIORITY_PERCENT) / 100));
+    meters.push({
+      scope,
+      limit,
+      key: keys.limit(kind, subject.byTier ? 'key-tier' : scope, name),
+      capacity: low && size !== UNCAPPED ? Math.min(size, lowSize) : size,
+      drainPerMs: rest.drainPerMs ?? 0,
+      period: rest.period,
+      maxWaitMs: limits.maxWaitMs,
+    });
+  };
+  const addRate = (limit: 'requests' | 'tokens', { count, periodMs, burst }: Rate) => {
+    const drainPerMs = count / periodMs;
+    add(limit, limit, burst, { drainPerMs });
+    // The lower capacity keeps part of the burst free; this second bucket, part of the rate.
+    const lowDrainPerMs = (drainPerMs * LOW_PRIORITY_PERCENT) / 100;
+    if (low) add(limit, `low-${limit}`, burst, { drainPerMs: lowDrainPerMs });
+  };
+
+  if (limits.requests) addRate('requests', limits.requests);
+  if (limits.tokens) addRate('tokens', limits.tokens);
+  if (limits.concurrency !== undefined) add('concurrency', 'concurrency', limits.concurrency);
+  // Both periods are counted, so that a daily cap changed to a monthly one finds what was spent.
+  for (const unit of limits.spend.length > 0 ? (['day', 'month'] as const) : []) {
+    const { name: periodName, endsAt } = periodAt(unit, now);
+    add('spend', `spend:${periodName}`, capInNanos(limits, unit), { period: { unit, endsAt } });
+  }
+  return meters;
+}
+
+function capInNanos({ spend }: Limits, unit: SpendCap['period']): number {
+  const cap = spend.find(({ period }) => period === unit);
+  return cap ? Math.min(UNCAPPED, Math.round(cap.usd * NANOS_A_DOLLAR)) : UNCAPPED;
+}

@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import type { Model } from '#config';
+import type { AttemptRecord, Exchange, Refusal } from '#core';
+import { Limiter } from './limiter.service.js';
+import { Profiles } from './profiles.service.js';
+import { claimsFor, Ticket } from './ticket.js';
+import { usedBy } from './verdict.js';
+import { WaitingRoom } from './waiting-room.service.js';
+
+export type Quota =
+  | {
+      readonly granted: true;
+      /** Undefined means that the call was never made. Only the first settling counts. */
+      settle(record: AttemptRecord | undefined): void;
+    }
+  | {
+      readonly granted: false;
+      /** Infinity when the request can never fit the model's limits. */
+      readonly retryAfterMs: number;
+      readonly refusal: Refusal;
+    };
+
+const NOTHING_TO_SETTLE: Quota = { granted: true, settle: () => undefined };
+
+/** A model's own limits: the provider's quota, and the model's bulkhead. */
+@Injectable()
+export class ModelQuotas {
+  constructor(
+    private readonly profiles: Profiles,
+    private readonly limiter: Limiter,
+    private readonly room: WaitingRoom,
+  ) {}
+
+  /** For one attempt. With `wait`, it rejects with the abort reason if the exchange ends first. */
+  async acquire(exchange: Exchange, model: Model, options: { wait: boolean }): Promise<Quota> {
+    const profile = this.profiles.ofCaller(exchange);
+    const meterSet = this.profiles.ofModel(model, profile.priority, exchange.config);
+    const ticket = meterSet.ticket ?? new Ticket(claimsFor(meterSet.meters, exchange, [model]));
+    if (ticket.claims.length === 0) return NOTHING_TO_SETTLE;
+
+    const verdict = await (options.wait
+      ? this.room.admit(ticket, exchange, profile)
+      : this.limiter.admit(ticket));
+    if (!verdict.granted) {
+      const { meter, retryAfterMs } = verdict;
+      return { granted: false, retryAfterMs, refusal: { scope: 'model', limit: meter.limit } };
+    }
+    return { granted: true, settle: (record) => verdict.settle?.(usedBy(record ? [record] : [])) };
+  }
+}

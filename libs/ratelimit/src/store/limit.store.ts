@@ -1,0 +1,26 @@
+import type { Meter } from '../meter.js';
+import type { Ticket } from '../ticket.js';
+
+export interface Reading {
+  readonly granted: boolean;
+  /** One for each claim: after the charge if it was granted, else as they stand. */
+  readonly levels: readonly number[];
+}
+
+export interface Charge {
+  readonly meter: Meter;
+  readonly amount: number;
+}
+
+/** The memory store answers at once. The Redis store answers later, or with undefined. */
+type Reply<T> = T | Promise<T | undefined>;
+
+export interface LimitStore {
+  /** Charges every claim or none. `id` names the reservation, if the ticket holds anything. */
+  admit(ticket: Ticket, id: string): Reply<Reading>;
+  /**
+   * Frees a reservation's slots, and replaces what it took with `charges`, one for each held claim.
+   * Gives the new levels, or none if it was already settled.
+   */
+  settle(id: string, charges: readonly Charge[]): Reply<readonly number[]>;
+}

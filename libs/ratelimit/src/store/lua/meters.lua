@@ -1,0 +1,44 @@
+-- Prelude: how each kind of meter is stored.
+--   requests, tokens   two doubles, the level and when it was set; expires once it has drained
+--   concurrency        a sorted set of reservation ids by when each lease ends; expires with the last
+--   spend              whole nano-dollars in decimal; the key names the period, and outlives it
+-- `pace` is a rate's drain for each millisecond, a lease's length, or how long spend is kept.
+local REQUESTS, SLOTS, SPEND = 1, 3, 4
+
+local function whole(number)
+  return string.format('%d', number)
+end
+
+local function read_level(key, kind, pace)
+  if kind == SLOTS then return redis.call('ZCOUNT', key, whole(now + 1), '+inf') end
+  local stored = redis.call('GET', key)
+  if not stored then return 0 end
+  if kind == SPEND then return tonumber(stored) end
+  local level, at = struct.unpack('<dd', stored)
+  -- After a failover the clock may be behind the one that wrote `at`.
+  return math.max(0, level - math.max(0, now - at) * pace)
+end
+
+local function write_level(key, kind, pace, level)
+  if kind == SPEND then
+    redis.call('SET', key, whole(level), 'PX', whole(pace))
+  else
+    redis.call('SET', key, struct.pack('<dd', level, now), 'PX', whole(level / pace + 1000))
+  end
+end
+
+local function lease_slot(key, id, lease_ms)
+  redis.call('ZADD', key, whole(now + lease_ms), id)
+  redis.call('ZREMRANGEBYSCORE', key, '-inf', whole(now))
+  redis.call('PEXPIRE', key, whole(lease_ms))
+end
+
+-- A reply holds only integers, so a rate's level goes back as its whole part and its millionths.
+local function report(reply, kind, level)
+  local units = math.floor(level)
+  reply[#reply + 1] = units
+  if kind < SLOTS then reply[#reply + 1] = math.ceil((level - units) * 1e6) end
+end
+
+-- A reservation's record is what it took from each meter, or SETTLED.
+local SETTLED, RECORD_MS = '', '172800000'

@@ -1,0 +1,98 @@
+import type { Meter } from '../meter.js';
+import type { Ticket } from '../ticket.js';
+import { fits } from '../verdict.js';
+import { drained, Levels } from './levels.js';
+import type { Charge, LimitStore, Reading } from './limit.store.js';
+
+/** How long Redis's word is good enough to refuse on, should someone reset a limit by hand. */
+const RECALL_MS = 5000;
+
+/**
+ * The limits of a replica without Redis. Beside a Redis it mirrors every level that it is told of, so
+ * that an outage starts from what the fleet had used, not from nothing.
+ */
+export class MemoryLimitStore implements LimitStore {
+  private readonly levels = new Levels();
+  /** The reservations that hold a slot, by meter. Only this replica's, so none needs a lease. */
+  private readonly slots = new Map<string, Set<string>>();
+  /** What each reservation took, for each of its held claims. */
+  private readonly taken = new Map<string, readonly number[]>();
+
+  constructor(private readonly now = () => performance.now()) {}
+
+  admit(ticket: Ticket, id: string): Reading {
+    const now = this.now();
+    const before = ticket.claims.map(({ meter }) => this.levelOf(meter, now));
+    if (!ticket.claims.every((claim, index) => fits(claim, before[index] ?? 0))) {
+      return { granted: false, levels: before };
+    }
+    const taken: number[] = [];
+    const levels = ticket.claims.map(({ meter, least, most }, index) => {
+      const room = Math.floor(meter.capacity - (before[index] ?? 0));
+      const amount = Math.min(most, Math.max(least, room));
+      if (meter.limit !== 'requests') taken.push(amount);
+      if (meter.limit === 'concurrency') return this.hold(meter, id);
+      return this.levels.add(meter, amount, now);
+    });
+    if (taken.length > 0) this.taken.set(id, taken);
+    return { granted: true, levels };
+  }
+
+  settle(id: string, charges: readonly Charge[]): readonly number[] {
+    const taken = this.taken.get(id);
+    if (!taken) return [];
+    this.taken.delete(id);
+    const now = this.now();
+    return charges.map(({ meter, amount }, index) =>
+      meter.limit === 'concurrency'
+        ? this.release(meter, id)
+        : this.levels.add(meter, amount - (taken[index] ?? 0), now),
+    );
+  }
+
+  levelOf(meter: Meter, now = this.now()): number {
+    if (meter.limit === 'concurrency') return this.slots.get(meter.key)?.size ?? 0;
+    return this.levels.valueOf(meter, now);
+  }
+
+  /** Gives the count of slots now held, as does `release`. */
+  hold({ key }: Meter, id: string): number {
+    const holders = this.slots.get(key) ?? new Set();
+    this.slots.set(key, holders.add(id));
+    return holders.size;
+  }
+
+  release({ key }: Meter, id: string): number {
+    const holders = this.slots.get(key);
+    holders?.delete(id);
+    if (holders?.size === 0) this.slots.delete(key);
+    return holders?.size ?? 0;
+  }
+
+  /** Takes over the levels that Redis gave for a command sent at `askedAt`. */
+  mirror(of: readonly { meter: Meter }[], levels: readonly number[], askedAt: number): void {
+    levels.forEach((level, index) => {
+      const meter = of[index]?.meter;
+      if (meter && meter.limit !== 'concurrency') this.levels.set(meter, level, askedAt, true);
+    });
+  }
+
+  /**
+   * The ticket's levels, if Redis is sure to refuse it. Only time lowers a `requests` level, so the
+   * real one is at least what Redis last said, less what has drained since.
+   */
+  recallRefusal({ claims }: Ticket, now: number): readonly number[] | undefined {
+    let refused = false;
+    for (const claim of claims) {
+      const { meter } = claim;
+      if (meter.limit === 'concurrency') continue;
+      const level = this.levels.find(meter);
+      if (!level?.confirmed || now - level.at > RECALL_MS) return undefined;
+      if (fits(claim, drained(level, meter.drainPerMs, now))) continue;
+      // A refund may have made room since, and then the wait that we would quote is too long.
+      if (meter.limit !== 'requests') return undefined;
+      refused = true;
+    }
+    return refused ? claims.map(({ meter }) => this.levelOf(meter, now)) : undefined;
+  }
+}

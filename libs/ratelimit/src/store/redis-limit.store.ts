@@ -1,0 +1,96 @@
+import { loadScript, type Fleet, type Keys, type LuaScript } from '#redis';
+import { DAY_MS } from '../calendar.js';
+import type { Meter } from '../meter.js';
+import type { Ticket } from '../ticket.js';
+import type { Charge, LimitStore, Reading } from './limit.store.js';
+
+/** See settle.lua. */
+export type SettleMode = 'first' | 'repeat' | 'arrears';
+
+export interface Lease {
+  readonly meter: Meter;
+  readonly id: string;
+}
+
+/** The longest that a dead replica keeps a slot. */
+export const LEASE_MS = 10_000;
+
+const KINDS = { requests: 1, tokens: 2, concurrency: 3, spend: 4 };
+const SPEND_KEPT_MS = { day: 2 * DAY_MS, month: 32 * DAY_MS };
+
+const lua = (name: string) => new URL(`lua/${name}.lua`, import.meta.url);
+
+export class RedisLimitStore implements LimitStore {
+  private readonly scripts: Record<'admit' | 'settle' | 'renew', LuaScript>;
+
+  /** `clock` is a Lua prelude that sets `now`. */
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly keys: Keys,
+    clock = lua('clock'),
+  ) {
+    const load = (name: string) => loadScript(clock, lua('meters'), lua(name));
+    this.scripts = { admit: load('admit'), settle: load('settle'), renew: load('renew') };
+  }
+
+  async admit(ticket: Ticket, id: string): Promise<Reading | undefined> {
+    const { keys, claims } = (ticket.encoded ??= encode(ticket));
+    const reply = (await (ticket.held.length === 0
+      ? this.fleet.run(this.scripts.admit, keys, [claims])
+      : this.fleet.run(this.scripts.admit, [...keys, this.keys.reservation(id)], [claims, id]))) as
+      number[] | undefined;
+    return reply && { granted: reply[0] === 1, levels: decodeLevels(ticket.claims, reply, 1) };
+  }
+
+  async settle(
+    id: string,
+    charges: readonly Charge[],
+    mode: SettleMode = 'first',
+  ): Promise<readonly number[] | undefined> {
+    const keys = [...charges.map(({ meter }) => meter.key), this.keys.reservation(id)];
+    const encoded = charges.map(({ meter, amount }) => [KINDS[meter.limit], paceOf(meter), amount]);
+    const reply = await this.fleet.run(this.scripts.settle, keys, [
+      JSON.stringify(encoded),
+      id,
+      mode,
+    ]);
+    return reply === undefined ? undefined : decodeLevels(charges, reply as number[], 0);
+  }
+
+  async renew(leases: readonly Lease[]): Promise<void> {
+    const keys = leases.map(({ meter }) => meter.key);
+    await this.fleet.run(this.scripts.renew, keys, [LEASE_MS, ...leases.map(({ id }) => id)]);
+  }
+
+  async readSpend(meters: readonly Meter[]): Promise<readonly number[] | undefined> {
+    const stored = await this.fleet.call((client) => client.mget(meters.map(({ key }) => key)));
+    return stored?.map(Number);
+  }
+}
+
+function paceOf({ limit, period, drainPerMs }: Meter): number {
+  if (period) return SPEND_KEPT_MS[period.unit];
+  return limit === 'concurrency' ? LEASE_MS : drainPerMs;
+}
+
+function encode({ claims }: Ticket): NonNullable<Ticket['encoded']> {
+  const rows = claims.map(({ meter, least, most }) => [
+    KINDS[meter.limit],
+    paceOf(meter),
+    meter.capacity,
+    least,
+    most,
+  ]);
+  return { keys: claims.map(({ meter }) => meter.key), claims: JSON.stringify(rows) };
+}
+
+function decodeLevels(of: readonly { meter: Meter }[], reply: number[], start: number): number[] {
+  const levels: number[] = [];
+  let next = start;
+  for (const { meter } of of) {
+    const units = reply[next++];
+    if (units === undefined) break;
+    levels.push(meter.drainPerMs > 0 ? units + (reply[next++] ?? 0) / 1e6 : units);
+  }
+  return levels;
+}

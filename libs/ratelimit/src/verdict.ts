@@ -1,0 +1,82 @@
+import type { Allowance, AttemptRecord, LimitStatus } from '#core';
+import type { Meter } from './meter.js';
+import type { Claim, Ticket } from './ticket.js';
+
+/** What the calls under one admission really used. */
+export interface Used {
+  readonly tokens: number;
+  readonly nanos: number;
+}
+
+export interface Grant {
+  readonly granted: true;
+  /** One for each of the ticket's claims. */
+  readonly levels: readonly number[];
+  /** Unset when there is nothing to settle. Only its first call counts. */
+  readonly settle?: (used: Used) => void;
+}
+
+export interface Denial {
+  readonly granted: false;
+  readonly meter: Meter;
+  /** Infinity when the claim is more than the meter can ever hold. */
+  readonly retryAfterMs: number;
+  readonly levels?: readonly number[];
+  /** No limit refused: Redis is down under `whenDown: reject`. */
+  readonly unchecked?: boolean;
+}
+
+export type Verdict = Grant | Denial;
+
+/** Absorbs rounding in a drained level. The admit script uses the same figure. */
+const TOLERANCE = 1e-9;
+/** Nobody knows when a running call will end. */
+const SLOT_RETRY_MS = 1000;
+
+export function fits({ meter, least }: Claim, level: number): boolean {
+  return level + least <= meter.capacity + TOLERANCE;
+}
+
+/** Blames the claim that must wait longest, so that a caller who waits that long fits them all. */
+export function denialOf({ claims }: Ticket, levels: readonly number[]): Denial {
+  const waits = claims.map((claim, index) => waitMs(claim, levels[index] ?? 0));
+  const retryAfterMs = Math.max(...waits);
+  const meter = claims[waits.indexOf(retryAfterMs)]?.meter;
+  if (!meter) throw new Error('A ticket without claims cannot be denied');
+  return { granted: false, meter, retryAfterMs, levels };
+}
+
+function waitMs(claim: Claim, level: number): number {
+  const { meter, least } = claim;
+  if (fits(claim, level)) return 0;
+  if (least > meter.capacity) return Infinity;
+  if (meter.period) return Math.max(1, meter.period.endsAt - Date.now());
+  if (meter.limit === 'concurrency') return SLOT_RETRY_MS;
+  return Math.ceil((level + least - meter.capacity) / meter.drainPerMs);
+}
+
+/** The tightest of the caller's own rates. The global limit is no business of the caller's. */
+export function allowanceOf(
+  { claims }: Ticket,
+  levels: readonly number[],
+  earlier?: Allowance,
+): Allowance {
+  const tightest: { requests?: LimitStatus; tokens?: LimitStatus } = {};
+  claims.forEach(({ meter: { scope, limit, capacity, drainPerMs } }, index) => {
+    if (scope === 'global' || (limit !== 'requests' && limit !== 'tokens')) return;
+    const level = levels[index] ?? 0;
+    const remaining = Math.max(0, Math.floor(capacity - level));
+    if (remaining >= (tightest[limit]?.remaining ?? Infinity)) return;
+    tightest[limit] = { limit: capacity, remaining, resetMs: Math.ceil(level / drainPerMs) };
+  });
+  return earlier ? { ...earlier, ...tightest } : tightest;
+}
+
+export function usedBy(attempts: readonly AttemptRecord[]): Used {
+  const used = { tokens: 0, nanos: 0 };
+  for (const { usage, costNanos } of attempts) {
+    used.tokens += usage.inputTokens + usage.outputTokens;
+    used.nanos += costNanos;
+  }
+  return used;
+}
