@@ -1,1 +1,11 @@
+export { AnswerBuilder, eventsOf } from './answer-builder.js';
+export { countTokensCodec, messagesCodec } from './anthropic/anthropic.codec.js';
+export { chatCodec } from './chat/chat.codec.js';
 export type * from './codec.js';
+export { embeddingsCodec } from './embeddings/embeddings.codec.js';
+export { readErrorBody, type ErrorBody } from './error-body.js';
+export { parseJsonBody } from './json/json-body.js';
+export { encodeModel, encodeModelList } from './model-list.js';
+export { prepareCall } from './prepare-call.js';
+export { responsesCodec } from './responses/responses.codec.js';
+export { sseEvent } from './stream/sse.js';

@@ -1,0 +1,120 @@
+import type { Answer, AnswerEvent, NativeOutput, OutputPart, Seal, Usage } from '#core';
+
+type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+type Part = Writable<OutputPart>;
+type EventOf<Type> = Extract<AnswerEvent, { type: Type }>;
+
+/** Gathers a stream's events into the answer that they tell. */
+export class AnswerBuilder {
+  private readonly gathered: Part[] = [];
+  private readonly natives: NativeOutput[] = [];
+  private calls?: Map<number, Extract<Part, { type: 'tool_call' }>>;
+  private start?: EventOf<'start'>;
+  private finish?: EventOf<'finish'>;
+  private totals?: Usage;
+
+  get parts(): readonly OutputPart[] {
+    return this.gathered;
+  }
+
+  get native(): readonly NativeOutput[] {
+    return this.natives;
+  }
+
+  get usage(): Usage | undefined {
+    return this.totals;
+  }
+
+  get finished(): boolean {
+    return this.finish !== undefined;
+  }
+
+  add(event: AnswerEvent): void {
+    switch (event.type) {
+      case 'text':
+      case 'reasoning':
+      case 'refusal': {
+        this.addText(event.type, event.text);
+        return;
+      }
+      case 'seal': {
+        this.addSeal(event.seal);
+        return;
+      }
+      case 'tool_call': {
+        this.addCall(event);
+        return;
+      }
+      case 'tool_arguments': {
+        const call = this.calls?.get(event.index);
+        if (call) call.arguments += event.json;
+        return;
+      }
+      case 'native':
+        // Streamed native output comes in many nameless pieces, and one says as much as all.
+        if (event.tool !== undefined) this.natives.push({ tool: event.tool });
+        else if (this.natives.length === 0) this.natives.push({});
+        return;
+      case 'start':
+        this.start ??= event;
+        return;
+      case 'finish':
+        this.finish = event;
+        return;
+      case 'usage':
+        this.totals = event.usage;
+    }
+  }
+
+  /** The answer so far. Only `finished` tells whether it is whole. */
+  build(): Answer {
+    return {
+      id: this.start?.id,
+      model: this.start?.model ?? '',
+      parts: this.gathered.map((part) =>
+        part.type === 'tool_call' && part.arguments === '' ? { ...part, arguments: '{}' } : part,
+      ),
+      native: this.natives,
+      finish: this.finish?.reason ?? 'stop',
+      stopSequence: this.finish?.stopSequence,
+      usage: this.totals,
+    };
+  }
+
+  private addText(type: 'text' | 'reasoning' | 'refusal', text: string): void {
+    const last = this.gathered[this.gathered.length - 1];
+    if (last?.type === type && !(last.type === 'reasoning' && last.seal)) last.text += text;
+    else this.gathered.push({ type, text });
+  }
+
+  private addSeal(seal: Seal): void {
+    const last = this.gathered.at(-1);
+    if (last?.type === 'reasoning' && !last.seal && !seal.redacted) last.seal = seal;
+    else this.gathered.push({ type: 'reasoning', text: '', seal });
+  }
+
+  private addCall({ index, id, name }: EventOf<'tool_call'>): void {
+    const call = { type: 'tool_call' as const, id, name, arguments: '' };
+    (this.calls ??= new Map()).set(index, call);
+    this.gathered.push(call);
+  }
+}
+
+/** A whole answer as a stream would have told it. */
+export function eventsOf(answer: Answer): AnswerEvent[] {
+  const events: AnswerEvent[] = [{ type: 'start', id: answer.id, model: answer.model }];
+  let index = 0;
+  for (const part of answer.parts) {
+    if (part.type === 'tool_call') {
+      events.push({ type: 'tool_call', index, id: part.id, name: part.name });
+      events.push({ type: 'tool_arguments', index: index++, json: part.arguments });
+      continue;
+    }
+    if (part.text !== '') events.push({ type: part.type, text: part.text });
+    if (part.type === 'reasoning' && part.seal) events.push({ type: 'seal', seal: part.seal });
+  }
+  for (const native of answer.native) events.push({ type: 'native', ...native });
+  events.push({ type: 'finish', reason: answer.finish, stopSequence: answer.stopSequence });
+  if (answer.usage) events.push({ type: 'usage', usage: answer.usage });
+  return events;
+}

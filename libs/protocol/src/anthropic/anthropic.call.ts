@@ -1,0 +1,131 @@
+import type { ChatRequest, Format, JsonObject, Tool } from '#core';
+import type { ProviderCall } from '../codec.js';
+import { asList, asObject, asText, isList, revise } from '../json/json-values.js';
+import { unsupported, type CallDraft } from '../provider/call-draft.js';
+import { NO_PARAMETERS } from '../provider/schemas.js';
+import { isBlank, PromptEncoder } from './anthropic.messages.js';
+import { AnthropicParser, readTokenCount } from './anthropic.parser.js';
+import { repairTurn, withoutBlankText } from './anthropic.repair.js';
+import { fitSchema, schemaObstacle } from './anthropic.schema.js';
+import { fitThinking, translateEffort, translateThinking } from './anthropic.thinking.js';
+import { claudeTraits, type ClaudeTraits } from './claude-traits.js';
+
+/** Anthropic requires a cap; this one serves when neither the request nor the model names any. */
+const DEFAULT_TOKEN_CAP = 8192;
+/** Later versions of the API refuse every sampling setting. */
+const SAMPLING_VERSION = '2023-06-01';
+
+export function prepareAnthropicCall(call: CallDraft): ProviderCall {
+  const { original, members, model, request } = call;
+  const traits = claudeTraits(model.name);
+  if (call.forcesTool && !traits.takesForcedTool) throw unsupported('forced tool choice');
+  if (request.kind === 'chat') {
+    members.max_tokens = call.tokenCap ?? model.maxOutput ?? DEFAULT_TOKEN_CAP;
+  }
+  if (original) passThrough(call, original.value, traits);
+  else translate(call, traits);
+
+  const headers = original ? request.headers : undefined;
+  if (request.kind === 'count') {
+    const count = call.finish({ endpoint: 'count_tokens', headers, Parser: AnthropicParser });
+    return { ...count, readAnswer: (body) => readTokenCount(body, model.name) };
+  }
+  const endsInPrefill = asObject(asList(members.messages).at(-1)).role === 'assistant';
+  if (endsInPrefill && !traits.takesPrefill && (traits.isKnown || !original)) {
+    throw unsupported('assistant prefill');
+  }
+  const isSampled = setSampling(call, traits, headers?.['anthropic-version']);
+  return call.finish({
+    endpoint: 'chat',
+    headers: isSampled ? { ...headers, 'anthropic-version': SAMPLING_VERSION } : headers,
+    Parser: AnthropicParser,
+  });
+}
+
+function passThrough(call: CallDraft, body: JsonObject, traits: ClaudeTraits): void {
+  const { members } = call;
+  const { system, history, followUp } = call.additions;
+  const prompt = new PromptEncoder();
+  // Each stretch is encoded in its turn, so that a result finds the id that its call was given.
+  const earlier = history ? prompt.turns(history) : [];
+  const own = revise(asList(body.messages), (turn) => repairTurn(turn, prompt.ids));
+  const later = followUp ? prompt.turns(followUp) : [];
+  members.messages = earlier.length + later.length > 0 ? [...earlier, ...own, ...later] : own;
+
+  if (isList(body.system)) members.system = revise(body.system, withoutBlankText);
+  const notes = prompt.system([...(history ?? []), ...(followUp ?? [])]);
+  if (system || notes.length > 0) {
+    const ownSystem = [...textBlocks(body.system), ...asList(members.system)];
+    members.system = [...textBlocks(system), ...ownSystem, ...notes];
+  }
+  members.thinking = fitThinking(call, traits);
+}
+
+function textBlocks(text: unknown): JsonObject[] {
+  return typeof text === 'string' && !isBlank(text) ? [{ type: 'text', text }] : [];
+}
+
+function translate(call: CallDraft, traits: ClaudeTraits): void {
+  const { members, request } = call;
+  const prompt = new PromptEncoder();
+  if (request.tools.length > 0) {
+    members.tools = request.tools.map((tool) => prompt.mark(encodeTool(tool), tool.cache));
+    members.tool_choice = encodeToolChoice(request);
+  }
+  const conversation = call.conversation();
+  const system = prompt.system(conversation);
+  const turns = prompt.turns(conversation);
+  if (turns.length + system.length === 0) throw unsupported('an empty prompt');
+  // Other APIs answer a system message that stands alone; Anthropic needs a user's turn.
+  members.messages = turns.length > 0 ? turns : [{ role: 'user', content: system }];
+  if (turns.length > 0 && system.length > 0) members.system = system;
+
+  if (request.stream) members.stream = true;
+  members.stop_sequences = call.stopSequences(request.stop.filter((stop) => !isBlank(stop)));
+  members.thinking = translateThinking(call, traits);
+  const effort = traits.takesAdaptiveThinking ? translateEffort(request.reasoning) : undefined;
+  const format = request.format && encodeFormat(request.format);
+  if (effort !== undefined || format) members.output_config = { effort, format };
+}
+
+function encodeTool({ name, description, parameters = NO_PARAMETERS, strict }: Tool) {
+  const schema = { type: 'object', ...parameters };
+  if (strict && schemaObstacle(schema, true) === undefined) {
+    return { name, description, input_schema: fitSchema(schema), strict };
+  }
+  return { name, description, input_schema: schema };
+}
+
+function encodeToolChoice({ toolChoice, parallelToolCalls }: ChatRequest): JsonObject | undefined {
+  if (toolChoice === 'none') return { type: 'none' };
+  const serial = parallelToolCalls === false ? { disable_parallel_tool_use: true } : undefined;
+  if (typeof toolChoice === 'object') return { type: 'tool', name: toolChoice.name, ...serial };
+  if (toolChoice === undefined && !serial) return undefined;
+  return { type: toolChoice === 'required' ? 'any' : 'auto', ...serial };
+}
+
+function encodeFormat(format: Format): JsonObject {
+  if (format.type === 'json') throw unsupported('JSON mode without a schema');
+  const obstacle = schemaObstacle(format.schema, format.strict === true);
+  if (obstacle !== undefined) throw unsupported(`a JSON schema with ${obstacle}`);
+  const description = format.schema.description ?? format.description;
+  return { type: 'json_schema', schema: fitSchema({ ...format.schema, description }) };
+}
+
+/** Says whether any setting is sent. */
+function setSampling(call: CallDraft, traits: ClaudeTraits, version: string | undefined): boolean {
+  const { members } = call;
+  const thinks = (asText(asObject(members.thinking).type) ?? 'disabled') !== 'disabled';
+  // A caller on the older version may know more about an unknown model than its name tells us.
+  const takesAny =
+    version === undefined
+      ? traits.takesSampling
+      : version === SAMPLING_VERSION && (traits.takesSampling || !traits.isKnown);
+  call.setSampling((name, value) => {
+    if (!takesAny) return false;
+    if (name === 'temperature') return thinks ? value === 1 : value <= 1;
+    if (name === 'top_p') return !thinks && members.temperature === undefined;
+    return name === 'top_k' && !thinks;
+  });
+  return (members.temperature ?? members.top_p ?? members.top_k) !== undefined;
+}

@@ -1,0 +1,39 @@
+import type { Answer, ChatRequest, GatewayError } from '#core';
+import type { CallerCodec, StreamingCodec } from '../codec.js';
+import { makeId } from '../ids.js';
+import { decodeMessagesRequest } from './anthropic.decoder.js';
+import { anthropicError } from './anthropic.error.js';
+import { encodeOutputBlock } from './anthropic.messages.js';
+import { encodeAnthropicUsage, encodeStop } from './anthropic.outcome.js';
+import { AnthropicWriter } from './anthropic.writer.js';
+
+export const messagesCodec: StreamingCodec<ChatRequest> = {
+  dialect: 'anthropic',
+  decode: (body, headers) => decodeMessagesRequest('chat', body, headers),
+  encodeAnswer,
+  encodeError,
+  createWriter: (request) => new AnthropicWriter(request),
+};
+
+export const countTokensCodec: CallerCodec<ChatRequest> = {
+  dialect: 'anthropic',
+  decode: (body, headers) => decodeMessagesRequest('count', body, headers),
+  encodeAnswer: ({ usage }) => JSON.stringify({ input_tokens: usage?.inputTokens ?? 0 }),
+  encodeError,
+};
+
+function encodeAnswer(answer: Answer): string {
+  return JSON.stringify({
+    id: answer.id ?? makeId('msg_'),
+    type: 'message',
+    role: 'assistant',
+    model: answer.model,
+    content: answer.parts.map(encodeOutputBlock),
+    ...encodeStop(answer.finish, answer.stopSequence),
+    usage: encodeAnthropicUsage(answer.usage),
+  });
+}
+
+function encodeError(error: GatewayError, requestId: string): string {
+  return JSON.stringify({ ...anthropicError(error), request_id: requestId });
+}

@@ -1,0 +1,151 @@
+import type { Answer, JsonObject, Usage } from '#core';
+import { NO_USAGE } from '#core';
+import type { Frame } from '../codec.js';
+import { makeId } from '../ids.js';
+import {
+  asCount,
+  asList,
+  asObject,
+  asText,
+  isList,
+  isObject,
+  parseObject,
+} from '../json/json-values.js';
+import { ReplyParser, textDeltaPattern, toolName } from '../stream/reply-parser.js';
+import { decodeAnthropicUsage, decodeStopReason } from './anthropic.outcome.js';
+
+// Anthropic pads its events with spaces.
+const TEXT_DELTA = textDeltaPattern(
+  String.raw`\{"type":"content_block_delta","index":COUNT,`,
+  String.raw`"delta":\{"type":"text_delta","text":TEXT\} *\} *`,
+);
+
+export class AnthropicParser extends ReplyParser {
+  protected readonly textDelta = TEXT_DELTA;
+  /** Each tool call's place among the calls, by its block's index. */
+  private readonly calls = new Map<number, number>();
+  private callCount = 0;
+  private usage?: Usage;
+
+  protected readEvent(event: JsonObject): Frame['end'] {
+    switch (event.type) {
+      case 'message_start':
+        this.readContent(asObject(event.message));
+        this.readUsage(asObject(event.message).usage);
+        return undefined;
+      case 'content_block_start':
+        this.readBlock(asObject(event.content_block), asCount(event.index));
+        return undefined;
+      case 'content_block_delta':
+        return this.readDelta(asObject(event.delta), asCount(event.index));
+      case 'message_delta':
+        this.readUsage(event.usage);
+        return this.readStop(asObject(event.delta));
+      case 'message_stop':
+        return 'marker';
+      case 'error':
+        return 'error';
+      default:
+        if (typeof event.type === 'string') return undefined;
+        return event.error === undefined ? 'unreadable' : 'error';
+    }
+  }
+
+  protected readWhole(message: JsonObject): Frame['end'] {
+    if (message.type === 'error' || !isList(message.content)) return 'unreadable';
+    this.readContent(message);
+    this.readUsage(message.usage);
+    return this.readStop(message);
+  }
+
+  private readContent(message: JsonObject): void {
+    this.emitStart(message);
+    asList(message.content).forEach((block, index) => this.readBlock(asObject(block), index));
+  }
+
+  private readBlock(block: JsonObject, blockIndex: number): void {
+    switch (block.type) {
+      case 'text':
+        this.emitText('text', block.text);
+        if (asList(block.citations).length > 0) this.emit({ type: 'native' });
+        return;
+      case 'thinking':
+        this.emitText('reasoning', block.thinking);
+        {
+          this.emitSeal(block.signature);
+          return;
+        }
+      case 'redacted_thinking': {
+        this.emitSeal(block.data, true);
+        return;
+      }
+      case 'tool_use': {
+        this.readCall(block, blockIndex);
+        return;
+      }
+      default: {
+        const isCall = asText(block.type)?.endsWith('tool_use');
+        this.emit({ type: 'native', tool: isCall ? toolName(block.name) : undefined });
+      }
+    }
+  }
+
+  private readCall({ id, name, input }: JsonObject, blockIndex: number): void {
+    const index = this.callCount++;
+    this.calls.set(blockIndex, index);
+    this.emit({
+      type: 'tool_call',
+      index,
+      id: asText(id) ?? makeId('call_'),
+      name: toolName(name),
+    });
+    // A stream opens the block with an empty object, and the real one follows in deltas.
+    const json = JSON.stringify(asObject(input));
+    if (json !== '{}') this.emit({ type: 'tool_arguments', index, json });
+  }
+
+  private readDelta(delta: JsonObject, blockIndex: number): Frame['end'] {
+    const index = this.calls.get(blockIndex);
+    if (delta.type === 'text_delta') {
+      if (typeof delta.text !== 'string') return 'unreadable';
+      this.emitText('text', delta.text);
+    } else if (delta.type === 'thinking_delta') {
+      this.emitText('reasoning', delta.thinking);
+    } else if (delta.type === 'signature_delta') {
+      this.emitSeal(delta.signature);
+    } else if (delta.type === 'input_json_delta' && index !== undefined) {
+      const json = asText(delta.partial_json);
+      if (json !== undefined) this.emit({ type: 'tool_arguments', index, json });
+    } else {
+      this.emit({ type: 'native' });
+    }
+    return undefined;
+  }
+
+  private readStop(stop: JsonObject): Frame['end'] {
+    const reason = asText(stop.stop_reason);
+    if (reason === undefined) return undefined;
+    if (reason === 'schema_enforcement_failed') return 'error';
+    const stopSequence = asText(stop.stop_sequence);
+    this.emit({ type: 'finish', reason: decodeStopReason(reason), stopSequence });
+    return undefined;
+  }
+
+  private readUsage(usage: unknown): void {
+    if (!isObject(usage)) return;
+    this.usage = decodeAnthropicUsage(usage, this.usage);
+    this.emit({ type: 'usage', usage: this.usage });
+  }
+
+  private emitSeal(text: unknown, redacted?: true): void {
+    const data = asText(text);
+    if (data) this.emit({ type: 'seal', seal: { dialect: 'anthropic', data, redacted } });
+  }
+}
+
+export function readTokenCount(body: Buffer, model: string): Answer | undefined {
+  const inputTokens = parseObject(body.toString())?.input_tokens;
+  if (typeof inputTokens !== 'number') return undefined;
+  const usage = { ...NO_USAGE, inputTokens: asCount(inputTokens) };
+  return { model, parts: [], native: [], finish: 'stop', usage, body };
+}

@@ -1,0 +1,65 @@
+import type { JsonObject, Reasoning } from '#core';
+import { asCount, asList, asObject } from '../json/json-values.js';
+import type { CallDraft } from '../provider/call-draft.js';
+import type { ClaudeTraits } from './claude-traits.js';
+
+const MIN_BUDGET = 1024;
+const DEFAULT_BUDGET = 4096;
+const BUDGETS = new Map([
+  ['minimal', MIN_BUDGET],
+  ['low', 2048],
+  ['high', 16_384],
+  ['xhigh', 32_768],
+  ['max', 32_768],
+]);
+
+/** A caller of another dialect expects to see the reasoning, which newer models hide unasked. */
+const ADAPTIVE = { type: 'adaptive', display: 'summarized' };
+
+/** The `thinking` member for a translated request. Without one a model does as it is used to. */
+export function translateThinking(call: CallDraft, traits: ClaudeTraits): JsonObject | undefined {
+  const { reasoning } = call.request;
+  // Anthropic refuses a forced tool while it thinks, and the tool is what the caller relies on.
+  if (!reasoning?.enabled || call.forcesTool) return undefined;
+  if (traits.takesAdaptiveThinking) return ADAPTIVE;
+  const wanted = reasoning.budgetTokens ?? BUDGETS.get(reasoning.effort ?? '') ?? DEFAULT_BUDGET;
+  return withinLimits(call, { type: 'enabled', budget_tokens: Math.max(wanted, MIN_BUDGET) });
+}
+
+/** The caller's own `thinking`, which it wrote without knowing which model would answer. */
+export function fitThinking(call: CallDraft, traits: ClaudeTraits): unknown {
+  const given = call.original?.value.thinking;
+  const thinking = asObject(given);
+  if (thinking.type === 'disabled' && traits.alwaysThinks) return undefined;
+  if (thinking.type === 'adaptive' && !traits.takesAdaptiveThinking) {
+    return translateThinking(call, traits);
+  }
+  if (thinking.type !== 'enabled') return given;
+  if (traits.takesThinkingBudget || !traits.isKnown) return withinLimits(call, thinking);
+  return { ...ADAPTIVE, display: thinking.display ?? ADAPTIVE.display };
+}
+
+export function translateEffort(reasoning: Reasoning | undefined): string | undefined {
+  return reasoning?.effort === 'minimal' ? 'low' : reasoning?.effort;
+}
+
+function withinLimits({ members }: CallDraft, thinking: JsonObject): JsonObject | undefined {
+  if (isInUnsignedToolLoop(asList(members.messages))) return undefined;
+  const cap = asCount(members.max_tokens) || Infinity;
+  if (asCount(thinking.budget_tokens) < cap) return thinking;
+  const budget = Math.max(MIN_BUDGET, Math.floor(cap / 2));
+  return budget < cap ? { ...thinking, budget_tokens: budget } : undefined;
+}
+
+/** With a budget, a tool loop must open with Anthropic's own thinking, and another model's has none. */
+function isInUnsignedToolLoop(turns: readonly unknown[]): boolean {
+  let isInLoop = false;
+  for (let index = turns.length - 1; index >= 0; index--) {
+    const { role, content } = asObject(turns[index]);
+    const types = asList(content).map((block) => asObject(block).type);
+    if (types.includes('thinking') || types.includes('redacted_thinking')) return false;
+    if (types.includes('tool_result')) isInLoop = true;
+    else if (role === 'user') break;
+  }
+  return isInLoop;
+}

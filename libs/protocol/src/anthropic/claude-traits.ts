@@ -1,0 +1,28 @@
+/** What a model takes, as far as its name tells. */
+export interface ClaudeTraits {
+  /** False for a name that shows no version, such as a compatible server's own model. */
+  readonly isKnown: boolean;
+  readonly takesSampling: boolean;
+  readonly takesPrefill: boolean;
+  readonly takesForcedTool: boolean;
+  readonly takesThinkingBudget: boolean;
+  readonly takesAdaptiveThinking: boolean;
+  readonly alwaysThinks: boolean;
+}
+
+const NAME = /claude-(?:([a-z]+)-)?(\d)(?:[-.](\d)(?!\d))?/;
+
+/** An unknown name is taken for a model of today. */
+export function claudeTraits(name: string): ClaudeTraits {
+  const [, line, major, minor = '0'] = NAME.exec(name) ?? [];
+  const version = major === undefined ? Infinity : Number(`${major}.${minor}`);
+  return {
+    isKnown: major !== undefined,
+    takesSampling: version < 4.7,
+    takesPrefill: version < 4.6,
+    takesForcedTool: line !== 'sonnet' || version < 5.5,
+    takesThinkingBudget: version < 4.7,
+    takesAdaptiveThinking: version >= 4.6,
+    alwaysThinks: line === 'sonnet' && version >= 5.6,
+  };
+}

@@ -1,0 +1,40 @@
+import { NO_USAGE, type Answer, type ChatRequest } from '#core';
+import { encodeOpenAiError } from '../caller/openai-error.js';
+import type { StreamingCodec } from '../codec.js';
+import { makeId, unixSeconds } from '../ids.js';
+import { decodeChatRequest } from './chat.decoder.js';
+import { encodeToolCall } from './chat.messages.js';
+import { encodeChatUsage } from './chat.usage.js';
+import { ChatWriter } from './chat.writer.js';
+
+export const chatCodec: StreamingCodec<ChatRequest> = {
+  dialect: 'chat',
+  decode: decodeChatRequest,
+  encodeAnswer,
+  encodeError: encodeOpenAiError,
+  createWriter: (request) => new ChatWriter(request),
+};
+
+function encodeAnswer(answer: Answer): string {
+  const texts = { text: '', reasoning: '', refusal: '' };
+  const calls = [];
+  for (const part of answer.parts) {
+    if (part.type === 'tool_call') calls.push(encodeToolCall(part, part.id));
+    else texts[part.type] += part.text;
+  }
+  const message = {
+    role: 'assistant',
+    content: texts.text === '' && (calls.length > 0 || texts.refusal !== '') ? null : texts.text,
+    refusal: texts.refusal || null,
+    reasoning_content: texts.reasoning || undefined,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+  return JSON.stringify({
+    id: answer.id ?? makeId('chatcmpl-'),
+    object: 'chat.completion',
+    created: unixSeconds(),
+    model: answer.model,
+    choices: [{ index: 0, message, logprobs: null, finish_reason: answer.finish }],
+    usage: encodeChatUsage(answer.usage ?? NO_USAGE),
+  });
+}

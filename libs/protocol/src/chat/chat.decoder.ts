@@ -1,0 +1,168 @@
+import type { ChatRequest, InputPart, JsonBody, Message, OutputPart, Reasoning } from '#core';
+import type { Fields } from '../caller/fields.js';
+import { RequestDraft } from '../caller/request-draft.js';
+import {
+  decodeCacheMark,
+  decodeEffort,
+  decodeFormat,
+  decodeImageUrl,
+  decodeSampling,
+  decodeText,
+  decodeTextOnly,
+  decodeTool,
+  decodeToolChoice,
+  MAX_TOKEN_CAP,
+} from '../caller/shared-fields.js';
+import { asList, asText } from '../json/json-values.js';
+
+const MAX_CHOICES = 128;
+const ROLES = ['user', 'assistant', 'system', 'developer', 'tool', 'function'] as const;
+const PROMPT_MEMBERS = ['tools', 'functions', 'response_format'];
+
+export function decodeChatRequest(body: JsonBody): ChatRequest {
+  const draft = new RequestDraft(body);
+  const { fields } = draft;
+  const route = fields.name('model');
+  for (const message of fields.nonEmptyObjects('messages')) {
+    const decoded = decodeMessage(message, draft);
+    if (decoded) draft.messages.push(decoded);
+  }
+  decodeTools(draft);
+  const toolChoice = decodeToolChoice(draft, 'function');
+  const format = decodeFormat(fields.optionalObject('response_format'), draft, 'json_schema');
+  const choices = fields.optionalCount('n', MAX_CHOICES) ?? 1;
+  if (choices > 1) draft.addFeature('n');
+  noteNativeSettings(draft);
+  fields.optionalObject('stream_options')?.optionalBoolean('include_usage');
+
+  return {
+    kind: 'chat',
+    dialect: 'chat',
+    route,
+    body,
+    stream: fields.optionalBoolean('stream') ?? false,
+    size: draft.size(PROMPT_MEMBERS),
+    messages: draft.messages,
+    tools: draft.tools,
+    nativeTools: draft.nativeTools,
+    toolChoice,
+    parallelToolCalls: fields.optionalBoolean('parallel_tool_calls'),
+    format,
+    reasoning: decodeReasoning(fields),
+    maxTokens: decodeTokenCap(fields),
+    choices,
+    sampling: decodeSampling(fields),
+    stop: fields.optionalStrings('stop'),
+    nativeFeatures: draft.nativeFeatures,
+  };
+}
+
+function decodeMessage(message: Fields, draft: RequestDraft): Message | undefined {
+  switch (message.oneOf('role', ROLES)) {
+    case 'system':
+    case 'developer':
+      return { role: 'system', parts: draft.content(message, 'content', decodeTextOnly) };
+    case 'user':
+      return { role: 'user', parts: draft.content(message, 'content', decodeInputPart) };
+    case 'assistant':
+      return { role: 'assistant', parts: decodeAssistantParts(message, draft) };
+    case 'tool':
+      return {
+        role: 'tool',
+        callId: message.string('tool_call_id'),
+        parts: message.has('content') ? draft.content(message, 'content', decodeInputPart) : [],
+        cache: decodeCacheMark(message),
+      };
+    case 'function':
+      draft.addNativeContent('function messages', message);
+      return undefined;
+  }
+}
+
+function decodeInputPart(part: Fields, draft: RequestDraft): InputPart | undefined {
+  const type = part.name('type');
+  if (type === 'text') return decodeText(part);
+  if (type === 'image_url') {
+    const url = asText(part.value.image_url);
+    const image = url === undefined ? part.object('image_url') : undefined;
+    return {
+      type: 'image',
+      source: decodeImageUrl(image?.name('url') ?? url ?? ''),
+      detail: image?.optionalString('detail'),
+      cache: decodeCacheMark(part),
+    };
+  }
+  if (type === 'file' || type === 'input_audio' || type === 'video_url') draft.addAttachment(type);
+  else draft.addNativeContent(type, part);
+  return undefined;
+}
+
+function decodeAssistantParts(message: Fields, draft: RequestDraft): OutputPart[] {
+  const reasoning = asText(message.value.reasoning_content);
+  const parts = message.has('content') ? draft.content(message, 'content', decodeOutputPart) : [];
+  if (reasoning !== undefined) parts.unshift({ type: 'reasoning', text: reasoning });
+  const refusal = message.optionalString('refusal');
+  if (refusal) parts.push({ type: 'refusal', text: refusal });
+
+  for (const call of message.optionalObjects('tool_calls')) {
+    const type = call.optionalString('type') ?? 'function';
+    if (type !== 'function') {
+      draft.addNativeContent(`${type} tool calls`, call);
+      continue;
+    }
+    const called = call.object('function');
+    parts.push({
+      type: 'tool_call',
+      id: call.string('id'),
+      name: called.name('name'),
+      arguments: called.optionalString('arguments') ?? '',
+      cache: decodeCacheMark(call),
+    });
+  }
+  for (const key of ['function_call', 'audio']) {
+    if (message.has(key)) draft.addNativeContent(key, message.object(key));
+  }
+  return parts;
+}
+
+function decodeOutputPart(part: Fields, draft: RequestDraft): OutputPart | undefined {
+  if (part.value.type === 'refusal') return { type: 'refusal', text: part.string('refusal') };
+  return decodeTextOnly(part, draft);
+}
+
+function decodeTools({ fields, tools, nativeTools }: RequestDraft): void {
+  for (const tool of fields.optionalObjects('tools')) {
+    const type = tool.optionalString('type') ?? 'function';
+    if (type === 'function') {
+      tools.push(decodeTool(tool.object('function'), 'parameters', decodeCacheMark(tool)));
+    } else {
+      nativeTools.push(type === 'custom' ? tool.object('custom').name('name') : type);
+    }
+  }
+  for (const legacy of fields.optionalObjects('functions')) nativeTools.push(legacy.name('name'));
+  if (fields.has('web_search_options') || fields.value.enable_search === true) {
+    nativeTools.push('web_search');
+  }
+}
+
+function noteNativeSettings(draft: RequestDraft): void {
+  const { fields } = draft;
+  if (fields.optionalBoolean('logprobs')) draft.addFeature('logprobs');
+  if (asList(fields.value.modalities).includes('audio')) draft.addFeature('audio output');
+  if (fields.has('moderation')) draft.addFeature('moderation');
+  const bias = fields.optionalObject('logit_bias');
+  if (bias && Object.keys(bias.value).length > 0) draft.addFeature('logit_bias');
+}
+
+function decodeReasoning(fields: Fields): Reasoning | undefined {
+  const byEffort = decodeEffort(fields.optionalString('reasoning_effort'));
+  const enabled = fields.optionalBoolean('enable_thinking');
+  if (byEffort || enabled === undefined) return byEffort;
+  return { enabled, budgetTokens: fields.optionalCount('thinking_budget', MAX_TOKEN_CAP) };
+}
+
+function decodeTokenCap(fields: Fields): number | undefined {
+  const older = fields.optionalCount('max_tokens', MAX_TOKEN_CAP);
+  const newer = fields.optionalCount('max_completion_tokens', MAX_TOKEN_CAP);
+  return older !== undefined && newer !== undefined ? Math.max(older, newer) : (older ?? newer);
+}

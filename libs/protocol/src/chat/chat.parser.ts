@@ -1,0 +1,160 @@
+import type { FinishReason, JsonObject } from '#core';
+import type { Frame } from '../codec.js';
+import { makeId } from '../ids.js';
+import {
+  asCount,
+  asList,
+  asObject,
+  asText,
+  isList,
+  isObject,
+  isPresent,
+} from '../json/json-values.js';
+import {
+  ReplyParser,
+  textDeltaPattern,
+  toolName,
+  UnreadableReply,
+} from '../stream/reply-parser.js';
+import { decodeChatUsage } from './chat.usage.js';
+
+const METADATA = `"(?:(?:id|object|model|service_tier|system_fingerprint|obfuscation)":(?:STRING|null)|created":COUNT|usage":null)`;
+const CHOICE_METADATA = `"(?:index":0|logprobs":null|finish_reason":null)`;
+const TEXT_DELTA = textDeltaPattern(
+  String.raw`\{(?:${METADATA},)*"choices":\[\{(?:${CHOICE_METADATA},)*`,
+  String.raw`"delta":\{(?:"role":"assistant",)?"content":TEXT(?:,"reasoning_content":null)?\}`,
+  String.raw`(?:,${CHOICE_METADATA})*\}\](?:,${METADATA})*\}`,
+);
+
+/** How OpenAI-compatible servers end an answer that failed. */
+const FAILED = new Set(['error', 'abort', 'insufficient_system_resource']);
+
+interface Call {
+  readonly id?: string;
+  readonly name: string;
+  /** Unset for a call that has no neutral form. */
+  readonly index?: number;
+}
+
+export class ChatParser extends ReplyParser {
+  protected readonly textDelta = TEXT_DELTA;
+  /** By choice, and by the provider's index within it. */
+  private calls?: Map<string, Call>;
+  private callCount = 0;
+  private readonly finishedChoices = new Set<number>();
+  private reason?: FinishReason;
+  private finished = false;
+
+  constructor(
+    modelName: string,
+    private choices: number,
+  ) {
+    super(modelName);
+  }
+
+  override frame(data: string, name?: string): Frame {
+    if (data.startsWith('[DONE]')) return { events: [], data, end: 'marker' };
+    return name === 'error' ? { events: [], name, data, end: 'error' } : super.frame(data, name);
+  }
+
+  protected readEvent(chunk: JsonObject): Frame['end'] {
+    return this.read(chunk, 'delta');
+  }
+
+  protected readWhole(reply: JsonObject): Frame['end'] {
+    const hasMessages = asList(reply.choices).every((choice) => isObject(asObject(choice).message));
+    // A server that ignores `n` still gives a whole answer.
+    this.choices = asList(reply.choices).length;
+    return hasMessages ? this.read(reply, 'message') : 'unreadable';
+  }
+
+  private read(reply: JsonObject, key: 'delta' | 'message'): Frame['end'] {
+    if (isPresent(reply.error) || reply.object === 'error') return 'error';
+    const { choices, usage } = reply;
+    if (!isList(choices) && !isObject(usage)) {
+      // A vendor's own event is relayed; anything else is not this dialect.
+      return asText(reply.object ?? reply.type) === undefined ? 'unreadable' : undefined;
+    }
+    for (const choice of asList(choices)) {
+      if (!isObject(choice)) return 'unreadable';
+      const reason = asText(choice.finish_reason);
+      if (reason !== undefined && FAILED.has(reason)) return 'error';
+      const index = asCount(choice.index);
+      this.emitStart(reply);
+      this.readMessage(asObject(choice[key]), index, key === 'message');
+      // Qwen has been seen to write the word for the value.
+      if (reason !== undefined && reason !== 'null') this.finishChoice(index, reason);
+    }
+    if (isObject(usage)) this.emit({ type: 'usage', usage: decodeChatUsage(usage) });
+    return undefined;
+  }
+
+  private readMessage(message: JsonObject, choice: number, isWhole: boolean): void {
+    const { content, refusal, audio, annotations } = message;
+    const reasoning = message.reasoning_content ?? message.reasoning;
+    if (choice === 0) {
+      this.emitText('reasoning', reasoning);
+      this.emitText('text', content);
+      for (const part of asList(content)) this.emitText('text', asObject(part).text);
+      this.emitText('refusal', refusal);
+    }
+    const isFurtherOutput = choice > 0 && asText(content ?? reasoning ?? refusal) !== undefined;
+    if (isFurtherOutput || isPresent(audio) || asList(annotations).length > 0) {
+      this.emit({ type: 'native' });
+    }
+    for (const [position, item] of asList(message.tool_calls).entries()) {
+      const call = asObject(item);
+      const slot = isWhole || typeof call.index !== 'number' ? position : call.index;
+      const isNeutral = choice === 0 && !isObject(call.custom);
+      this.readCall(
+        `${choice}:${slot}`,
+        call.id,
+        asObject(call.custom ?? call.function),
+        isNeutral,
+      );
+    }
+    if (isObject(message.function_call)) {
+      this.readCall(`${choice}:legacy`, undefined, message.function_call, false);
+    }
+  }
+
+  private readCall(slot: string, rawId: unknown, called: JsonObject, isNeutral: boolean): void {
+    const id = asText(rawId);
+    const name = asText(called.name);
+    let call = this.calls?.get(slot);
+    // Some servers put every call at index 0, and only a new id and name tell them apart.
+    if (!call || (name !== undefined && id !== undefined && id !== call.id)) {
+      call = { id, name: toolName(name), index: isNeutral ? this.callCount++ : undefined };
+      (this.calls ??= new Map()).set(slot, call);
+      this.emit(
+        call.index === undefined
+          ? { type: 'native', tool: call.name }
+          : { type: 'tool_call', index: call.index, id: id ?? makeId('call_'), name: call.name },
+      );
+    } else if (isPresent(called.name) && called.name !== '' && name !== call.name) {
+      throw new UnreadableReply();
+    } else if (call.index === undefined) {
+      this.emit({ type: 'native' });
+    }
+    const { arguments: given } = called;
+    const json = isObject(given) ? JSON.stringify(given) : asText(given);
+    if (json !== undefined && call.index !== undefined) {
+      this.emit({ type: 'tool_arguments', index: call.index, json });
+    }
+  }
+
+  private finishChoice(index: number, reason: string): void {
+    if (index === 0) this.reason = this.neutralReason(reason);
+    this.finishedChoices.add(index);
+    if (this.finished || !this.reason || this.finishedChoices.size < this.choices) return;
+    this.finished = true;
+    this.emit({ type: 'finish', reason: this.reason });
+  }
+
+  private neutralReason(reason: string): FinishReason {
+    if (reason === 'length' || reason === 'content_filter') return reason;
+    // OpenAI says `stop` after a call that the request forced.
+    const called = this.callCount > 0 || reason === 'tool_calls' || reason === 'function_call';
+    return called ? 'tool_calls' : 'stop';
+  }
+}

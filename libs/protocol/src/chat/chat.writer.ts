@@ -1,0 +1,116 @@
+import type { AnswerEvent, ChatRequest, FinishReason, GatewayError, Usage } from '#core';
+import { encodeOpenAiError } from '../caller/openai-error.js';
+import type { Frame, StreamWriter } from '../codec.js';
+import { makeId, unixSeconds } from '../ids.js';
+import { asCount, asList, asObject, parseObject } from '../json/json-values.js';
+import { SSE_COMMENT, sseEvent } from '../stream/sse.js';
+import { encodeChatUsage } from './chat.usage.js';
+
+const DONE = sseEvent('[DONE]');
+const CREATED = /"created":\s*(\d+)/;
+const DELTA_KEYS = { text: 'content', reasoning: 'reasoning_content', refusal: 'refusal' };
+
+export class ChatWriter implements StreamWriter {
+  /** What every chunk starts with, up to its choices. Empty until the stream opens. */
+  private head = '';
+  private deltaHead = '';
+  private usage?: Usage;
+  private owesUsage: boolean;
+  private readonly wantsUsage: boolean;
+  private callsWithoutArguments?: Set<number>;
+  private finished = false;
+  private ended = false;
+
+  constructor(private readonly request: ChatRequest) {
+    this.wantsUsage = asObject(request.body?.value.stream_options).include_usage === true;
+    this.owesUsage = this.wantsUsage;
+  }
+
+  relay({ events, data, end }: Frame): string {
+    // A marker with no finish before it would pass a cut answer off as whole.
+    if (end === 'marker') return this.finished ? this.end() : '';
+    for (const event of events) {
+      if (event.type === 'start' && this.head === '') {
+        this.setHead(event.id, event.model, asCount(Number(CREATED.exec(data)?.[1])));
+      } else if (event.type === 'finish') {
+        this.finished = true;
+      } else if (event.type === 'usage') {
+        if (this.finished) this.owesUsage = false;
+        this.usage = event.usage;
+        if (!this.wantsUsage && asList(parseObject(data)?.choices).length === 0) return '';
+      }
+    }
+    return sseEvent(data);
+  }
+
+  write(event: AnswerEvent): string {
+    if (this.head === '') {
+      const start = event.type === 'start' ? event : undefined;
+      this.setHead(start?.id, start?.model ?? this.request.route, unixSeconds());
+      return this.chunk('{"role":"assistant","content":""}') + this.write(event);
+    }
+    switch (event.type) {
+      case 'text':
+      case 'reasoning':
+      case 'refusal':
+        return this.chunk(`{"${DELTA_KEYS[event.type]}":${JSON.stringify(event.text)}}`);
+      case 'tool_call': {
+        const { index, id, name } = event;
+        (this.callsWithoutArguments ??= new Set()).add(index);
+        return this.callChunk({ index, id, type: 'function', function: { name, arguments: '' } });
+      }
+      case 'tool_arguments':
+        if (event.json !== '') this.callsWithoutArguments?.delete(event.index);
+        return this.callChunk({ index: event.index, function: { arguments: event.json } });
+      case 'finish':
+        return this.finish(event.reason);
+      case 'usage':
+        this.usage = event.usage;
+        return '';
+      case 'start':
+      case 'seal':
+      case 'native':
+        return '';
+    }
+  }
+
+  end(): string {
+    if (this.ended) return '';
+    this.ended = true;
+    if (!this.owesUsage || !this.usage) return DONE;
+    return `${this.head}[],"usage":${JSON.stringify(encodeChatUsage(this.usage))}}\n\n${DONE}`;
+  }
+
+  fail(error: GatewayError): string {
+    return sseEvent(encodeOpenAiError(error));
+  }
+
+  heartbeat(): string {
+    return SSE_COMMENT;
+  }
+
+  private setHead(id: string | undefined, model: string, created: number): void {
+    const names = `"id":${JSON.stringify(id ?? makeId('chatcmpl-'))},"object":"chat.completion.chunk"`;
+    this.head = `data: {${names},"created":${created},"model":${JSON.stringify(model)},"choices":`;
+    // Joining makes one flat string, which each chunk then copies in one go.
+    this.deltaHead = [this.head, '[{"index":0,"delta":'].join('');
+  }
+
+  private chunk(delta: string): string {
+    return `${this.deltaHead}${delta},"finish_reason":null}]}\n\n`;
+  }
+
+  private callChunk(call: object): string {
+    return this.chunk(`{"tool_calls":[${JSON.stringify(call)}]}`);
+  }
+
+  private finish(reason: FinishReason): string {
+    if (this.finished) return '';
+    this.finished = true;
+    let text = '';
+    for (const index of this.callsWithoutArguments ?? []) {
+      text += this.callChunk({ index, function: { arguments: '{}' } });
+    }
+    return `${text}${this.deltaHead}{},"finish_reason":"${reason}"}]}\n\n`;
+  }
+}

@@ -1,0 +1,61 @@
+export const MAX_DEPTH = 128;
+
+export type Span = readonly [start: number, end: number];
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const SPACE = 0x20;
+const BACKSLASH = 0x5c;
+const OPEN_BRACKET = 0x5b;
+const CLOSE_BRACKET = 0x5d;
+const OPEN_BRACE = 0x7b;
+const CLOSE_BRACE = 0x7d;
+
+/** A native search costs about as much to start as looking at this many bytes. */
+const SHORT_STRING_BYTES = 32;
+
+/** The index of the quote that closes the string opened at `start`, or the length if none does. */
+export function closingQuote(bytes: Buffer, start: number): number {
+  let at = start + 1;
+  for (;;) {
+    const limit = Math.min(at + SHORT_STRING_BYTES, bytes.length);
+    while (at < limit) {
+      if (bytes[at] === QUOTE) return at;
+      at += bytes[at] === BACKSLASH ? 2 : 1;
+    }
+    const quote = bytes.indexOf(QUOTE, at);
+    if (quote === -1) return bytes.length;
+    let before = quote;
+    while (before > at && bytes[before - 1] === BACKSLASH) before--;
+    if ((quote - before) % 2 === 0) return quote;
+    at = quote + 1;
+  }
+}
+
+/**
+ * The spans of the members or items of the first object or list at or after `from`, or undefined
+ * if it nests too deeply. It does not validate: the spans mean something only for well-formed JSON.
+ */
+export function childSpans(bytes: Buffer, from: number): Span[] | undefined {
+  const spans: Span[] = [];
+  let depth = 0;
+  let start = -1;
+  let end = -1;
+  for (let at = from; at < bytes.length; at++) {
+    const byte = bytes[at] ?? 0;
+    if (byte <= SPACE) continue;
+    const closes = byte === CLOSE_BRACE || byte === CLOSE_BRACKET;
+    if (depth === 1 && (closes || byte === COMMA)) {
+      if (start !== -1) spans.push([start, end]);
+      if (closes) break;
+      start = -1;
+      continue;
+    }
+    if (depth === 1 && start === -1) start = at;
+    if (byte === QUOTE) at = closingQuote(bytes, at);
+    else if (closes) depth--;
+    else if ((byte === OPEN_BRACE || byte === OPEN_BRACKET) && ++depth > MAX_DEPTH) return;
+    end = at + 1;
+  }
+  return spans;
+}

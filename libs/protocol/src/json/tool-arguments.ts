@@ -1,0 +1,13 @@
+import type { JsonObject } from '#core';
+import { childSpans } from './json-scanner.js';
+import { parseObject } from './json-values.js';
+
+/**
+ * A call's arguments for the dialects that want an object. Models do write broken JSON; it is kept
+ * as text, so that the conversation that holds it can go on.
+ */
+export function argumentsObject(json: string): JsonObject {
+  if (json.trim() === '') return {};
+  const isShallow = childSpans(Buffer.from(json), 0) !== undefined;
+  return (isShallow ? parseObject(json) : undefined) ?? { malformed_arguments: json };
+}

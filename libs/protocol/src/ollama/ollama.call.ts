@@ -1,0 +1,91 @@
+import type { InputPart, JsonObject, Message, Tool } from '#core';
+import type { ProviderCall } from '../codec.js';
+import { argumentsObject } from '../json/tool-arguments.js';
+import { unsupported, type CallDraft, type Members } from '../provider/call-draft.js';
+import { imagesOf, joinText, resultText } from '../provider/content.js';
+import { NO_PARAMETERS, someSchema } from '../provider/schemas.js';
+import { LineReader } from '../stream/frame-readers.js';
+import { OllamaParser } from './ollama.parser.js';
+
+/** Ollama drops these from a tool's schema, and with them the shape of its arguments. */
+const LOST_KEYWORDS = ['$ref', 'oneOf', 'allOf'];
+const NOT_BASE64 = /[^A-Za-z0-9+/=]/;
+
+export function prepareOllamaCall(call: CallDraft): ProviderCall {
+  const { members, model, request } = call;
+  const { format, reasoning } = request;
+  if (call.forcesTool) throw unsupported('forced tool choice');
+  members.messages = encodeMessages(call.conversation());
+  members.stream = request.stream;
+  // Otherwise Ollama cuts a long prompt, or forgets its start mid-answer, and says nothing.
+  members.truncate = false;
+  members.shift = false;
+  if (request.tools.length > 0 && request.toolChoice !== 'none') {
+    members.tools = request.tools.map(encodeTool);
+    if (request.parallelToolCalls === false) call.drop('parallel_tool_calls');
+  }
+  if (format) members.format = format.type === 'json' ? 'json' : format.schema;
+  // A model that can think does so unasked, and one that cannot refuses to be asked.
+  if (reasoning && (model.reasoning || !reasoning.enabled)) members.think = reasoning.enabled;
+
+  const options: Members = {
+    num_ctx: model.contextWindow,
+    num_predict: call.tokenCap,
+    stop: call.stopSequences(request.stop),
+  };
+  call.setSampling(() => true, options);
+  members.options = options;
+  return call.finish({ endpoint: 'chat', Parser: OllamaParser, Reader: LineReader });
+}
+
+function encodeMessages(messages: readonly Message[]): JsonObject[] {
+  const toolNames = new Map<string, string>();
+  return messages.map((message) => {
+    const { role } = message;
+    switch (role) {
+      case 'system':
+      case 'user':
+        return { role, content: joinText(message.parts), images: encodeImages(message.parts) };
+      case 'tool':
+        return {
+          role,
+          content: resultText(message),
+          images: encodeImages(message.parts),
+          tool_name: toolNames.get(message.callId),
+          tool_call_id: message.callId,
+        };
+      case 'assistant': {
+        const calls = message.parts.filter((part) => part.type === 'tool_call');
+        for (const { id, name } of calls) toolNames.set(id, name);
+        const encoded = calls.map(({ id, name, arguments: json }) => ({
+          id,
+          function: { name, arguments: argumentsObject(json) },
+        }));
+        const content = joinText(message.parts, '');
+        return { role, content, tool_calls: calls.length > 0 ? encoded : undefined };
+      }
+    }
+  });
+}
+
+function encodeImages(parts: readonly InputPart[]): string[] | undefined {
+  const images = imagesOf(parts).map(({ source }) => {
+    if (source.type === 'url') throw unsupported('images by URL');
+    if (!isBase64(source.data)) throw unsupported('an image that is not valid base64');
+    return source.data;
+  });
+  return images.length > 0 ? images : undefined;
+}
+
+function isBase64(data: string): boolean {
+  const padding = data.indexOf('=');
+  const isPaddedWell = padding === -1 || (padding >= data.length - 2 && data.endsWith('='));
+  return data !== '' && data.length % 4 === 0 && isPaddedWell && !NOT_BASE64.test(data);
+}
+
+function encodeTool({ name, description, parameters = NO_PARAMETERS }: Tool): JsonObject {
+  if (someSchema(parameters, (schema) => LOST_KEYWORDS.some((keyword) => keyword in schema))) {
+    throw unsupported(`a tool schema with one of ${LOST_KEYWORDS.join(', ')}`);
+  }
+  return { type: 'function', function: { name, description, parameters } };
+}

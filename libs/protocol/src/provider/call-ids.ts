@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto';
+import type { JsonObject } from '#core';
+
+/**
+ * Gives one conversation's tool calls ids that a provider takes. The same conversation always gets
+ * the same ids, so the provider's prompt cache still hits.
+ */
+export class CallIds {
+  private latest?: Map<string, { readonly id: string; readonly uses: number }>;
+
+  /** `unique`: the provider refuses an id used twice, as servers that count from 0 each turn do. */
+  constructor(
+    private readonly valid: RegExp,
+    private readonly unique = false,
+  ) {}
+
+  ofCall(id: string): string {
+    if (!this.unique) return this.fit(id);
+    const uses = this.latest?.get(id)?.uses ?? 0;
+    const fitted = uses === 0 ? this.fit(id) : digest(`${uses}:${id}`);
+    (this.latest ??= new Map()).set(id, { id: fitted, uses: uses + 1 });
+    return fitted;
+  }
+
+  ofResult(id: string): string {
+    return this.latest?.get(id)?.id ?? this.fit(id);
+  }
+
+  /** For an id inside a caller's own object, which stays the same object if the id fits. */
+  repairCall(call: JsonObject, key: string): JsonObject {
+    return withId(call, key, (id) => this.ofCall(id));
+  }
+
+  repairResult(result: JsonObject, key: string): JsonObject {
+    return withId(result, key, (id) => this.ofResult(id));
+  }
+
+  private fit(id: string): string {
+    return this.valid.test(id) ? id : digest(id);
+  }
+}
+
+function withId(owner: JsonObject, key: string, fit: (id: string) => string): JsonObject {
+  const id = owner[key];
+  const fitted = typeof id === 'string' ? fit(id) : id;
+  return fitted === id ? owner : { ...owner, [key]: fitted };
+}
+
+function digest(text: string): string {
+  return `call_${createHash('sha256').update(text).digest('hex').slice(0, 24)}`;
+}

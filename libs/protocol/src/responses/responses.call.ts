@@ -1,0 +1,73 @@
+import type { JsonObject, Tool } from '#core';
+import type { ProviderCall } from '../codec.js';
+import { asList, asText, revise } from '../json/json-values.js';
+import type { CallDraft } from '../provider/call-draft.js';
+import {
+  functionFields,
+  reasoningEffort,
+  schemaFields,
+  takesSampling,
+} from '../provider/openai-rules.js';
+import { NO_PARAMETERS } from '../provider/schemas.js';
+import { encodeItems, repairItem } from './responses.items.js';
+import { ResponsesParser } from './responses.parser.js';
+
+/** OpenAI refuses a lower one. */
+const MIN_TOKEN_CAP = 16;
+
+export function prepareResponsesCall(call: CallDraft): ProviderCall {
+  const { original, members, tokenCap } = call;
+  if (original) passThrough(call, original.value);
+  else translate(call);
+
+  if (tokenCap !== undefined && tokenCap !== original?.value.max_output_tokens) {
+    members.max_output_tokens = Math.max(tokenCap, MIN_TOKEN_CAP);
+  }
+  call.setSampling((name, value) => {
+    const isOfDialect = original !== undefined || name === 'temperature' || name === 'top_p';
+    return isOfDialect && takesSampling(call, name, value);
+  });
+  return call.finish({ endpoint: 'responses', Parser: ResponsesParser });
+}
+
+function passThrough(call: CallDraft, { input, instructions }: JsonObject): void {
+  const { system, history, followUp } = call.additions;
+  // `instructions` come before any item, and are not carried into the next stored turn.
+  if (system) {
+    const own = asText(instructions);
+    call.members.instructions = own === undefined ? system : `${system}\n\n${own}`;
+  }
+  const own = typeof input === 'string' ? [{ role: 'user', content: input }] : asList(input);
+  const items = call.withAdditions(revise(own, repairItem), encodeItems, { history, followUp });
+  if (items !== own) call.members.input = items;
+}
+
+function translate(call: CallDraft): void {
+  const { members, request } = call;
+  const { tools, toolChoice, format } = request;
+  members.input = encodeItems(call.conversation());
+  // A caller of another dialect can never refer to the stored answer.
+  members.store = false;
+  if (request.stream) members.stream = true;
+  if (tools.length > 0) {
+    members.tools = tools.map(encodeTool);
+    members.tool_choice =
+      typeof toolChoice === 'object' ? { type: 'function', name: toolChoice.name } : toolChoice;
+    members.parallel_tool_calls = request.parallelToolCalls;
+  }
+  if (format?.type === 'json') members.text = { format: { type: 'json_object' } };
+  else if (format) members.text = { format: { type: 'json_schema', ...schemaFields(format) } };
+
+  const effort = reasoningEffort(call, 'reasoning');
+  if (effort !== undefined) {
+    members.reasoning = { effort, summary: 'auto' };
+    members.include = ['reasoning.encrypted_content'];
+  }
+  call.stopSequences([]);
+}
+
+/** Responses tries strict mode unless told not to, which makes every property required. */
+function encodeTool(tool: Tool): JsonObject {
+  const { parameters = NO_PARAMETERS, strict = false, ...names } = functionFields(tool);
+  return { type: 'function', ...names, parameters, strict };
+}

@@ -1,0 +1,190 @@
+import type { FinishReason, JsonObject } from '#core';
+import type { Frame } from '../codec.js';
+import { makeId } from '../ids.js';
+import { asCount, asList, asObject, asText, isObject, isPresent } from '../json/json-values.js';
+import {
+  ReplyParser,
+  textDeltaPattern,
+  toolName,
+  UnreadableReply,
+} from '../stream/reply-parser.js';
+import { decodeUsage, reasoningText } from './responses.output.js';
+
+const METADATA = String.raw`"(?:(?:item_id|obfuscation)":STRING|(?:sequence_number|output_index|content_index)":COUNT|logprobs":\[\])`;
+const TEXT_DELTA = textDeltaPattern(
+  String.raw`\{"type":"response\.output_text\.delta",(?:${METADATA},)*"delta":TEXT(?:,${METADATA})*\}`,
+);
+
+interface Item {
+  readonly tool?: string;
+  /** Its place among the function calls. */
+  readonly callIndex?: number;
+  /** The type of the deltas that have told its content. */
+  toldBy?: unknown;
+  summaryIndex?: number;
+}
+
+export class ResponsesParser extends ReplyParser {
+  protected readonly textDelta = TEXT_DELTA;
+  /** By output index. */
+  private readonly items = new Map<number, Item>();
+  private callCount = 0;
+  /** Text has come in deltas since the last item closed. */
+  private streamedText = false;
+
+  override frame(data: string, name?: string): Frame {
+    if (data === '[DONE]') return { events: [], data, end: 'marker' };
+    const frame = super.frame(data, name);
+    const type = frame.events[0]?.type;
+    if ((type === 'text' || type === 'refusal') && name !== 'response.output_item.done') {
+      this.streamedText = true;
+    }
+    return frame;
+  }
+
+  protected readEvent(event: JsonObject): Frame['end'] {
+    if (event.type === 'error' || isPresent(event.error)) return 'error';
+    const index = asCount(event.output_index);
+    switch (event.type) {
+      case 'response.created':
+      case 'response.in_progress':
+        this.emitStart(asObject(event.response));
+        return undefined;
+      case 'response.output_item.added':
+        this.streamedText = false;
+        this.openItem(asObject(event.item), index);
+        return undefined;
+      case 'response.output_item.done':
+        this.closeItem(asObject(event.item), index);
+        return undefined;
+      case 'response.completed':
+      case 'response.incomplete':
+        return this.readEnd(asObject(event.response), event.type === 'response.incomplete');
+      case 'response.failed':
+        this.readUsage(asObject(event.response));
+        return 'error';
+      default:
+        if (typeof event.type !== 'string') return 'unreadable';
+        this.readDelta(event, this.items.get(index));
+        return undefined;
+    }
+  }
+
+  protected readWhole(response: JsonObject): Frame['end'] {
+    const { status } = response;
+    if (status !== 'completed' && status !== 'incomplete') return 'unreadable';
+    return this.readEnd(response, status === 'incomplete');
+  }
+
+  private readDelta(event: JsonObject, item: Item | undefined): void {
+    const { type, delta } = event;
+    switch (type) {
+      case 'response.output_text.delta': {
+        this.emitText('text', delta);
+        return;
+      }
+      case 'response.refusal.delta': {
+        this.emitText('refusal', delta);
+        return;
+      }
+      case 'response.reasoning_text.delta':
+      case 'response.reasoning_summary_text.delta': {
+        this.readReasoning(event, item ?? {});
+        return;
+      }
+      case 'response.function_call_arguments.delta':
+        if (item?.callIndex === undefined) throw new UnreadableReply();
+        if (asText(delta)) item.toldBy = type;
+        {
+          this.emitArguments(item.callIndex, delta);
+          return;
+        }
+      case 'response.function_call_arguments.done':
+        if (isPresent(event.name) && event.name !== item?.tool) throw new UnreadableReply();
+        return;
+      default:
+        if (isPresent(delta) || isPresent(event.annotation)) this.emit({ type: 'native' });
+    }
+  }
+
+  /** Where a server sends both the raw text and its summary, the first to come is kept. */
+  private readReasoning(event: JsonObject, item: Item): void {
+    if (!asText(event.delta) || (item.toldBy ??= event.type) !== event.type) return;
+    const summaryIndex = asCount(event.summary_index);
+    if ((item.summaryIndex ?? summaryIndex) !== summaryIndex) this.emitText('reasoning', '\n\n');
+    item.summaryIndex = summaryIndex;
+    this.emitText('reasoning', event.delta);
+  }
+
+  private openItem(wire: JsonObject, index: number): Item {
+    const tool = toolOf(wire);
+    const callIndex = wire.type === 'function_call' ? this.callCount++ : undefined;
+    if (callIndex !== undefined) {
+      const id = asText(wire.call_id) ?? makeId('call_');
+      this.emit({ type: 'tool_call', index: callIndex, id, name: toolName(tool) });
+    } else if (wire.type !== 'message' && wire.type !== 'reasoning') {
+      this.emit({ type: 'native', tool });
+    }
+    const item = { tool, callIndex };
+    this.items.set(index, item);
+    return item;
+  }
+
+  /** Emits whatever of the item its deltas have not told. */
+  private closeItem(wire: JsonObject, index: number): void {
+    const item = this.items.get(index) ?? this.openItem(wire, index);
+    if (toolOf(wire) !== item.tool) throw new UnreadableReply();
+    if (item.callIndex !== undefined) {
+      if (!item.toldBy) this.emitArguments(item.callIndex, wire.arguments);
+    } else if (wire.type === 'reasoning') {
+      if (!item.toldBy) this.emitText('reasoning', reasoningText(wire));
+      const data = asText(wire.encrypted_content);
+      const id = asText(wire.id);
+      if (data) this.emit({ type: 'seal', seal: { dialect: 'responses', data, id } });
+    } else if (wire.type === 'message' && !this.streamedText) {
+      for (const part of asList(wire.content).map(asObject)) {
+        this.emitText('text', part.text);
+        this.emitText('refusal', part.refusal);
+        if (asList(part.annotations).length > 0) this.emit({ type: 'native' });
+      }
+    }
+  }
+
+  private readEnd(response: JsonObject, isIncomplete: boolean): Frame['end'] {
+    if (isPresent(response.error)) return 'error';
+    this.emitStart(response);
+    const output = asList(response.output).map(asObject);
+    if (this.items.size === 0) {
+      output.forEach((item, index) => this.closeItem(item, index));
+    } else {
+      // Clients take their tool calls from this last event too, so it may hold no new one.
+      const seen = new Set([undefined, ...[...this.items.values()].map((item) => item.tool)]);
+      if (!output.every((item) => seen.has(toolOf(item)))) return 'unreadable';
+    }
+    this.emit({ type: 'finish', reason: this.finishReason(response, isIncomplete) });
+    this.readUsage(response);
+    return 'marker';
+  }
+
+  private finishReason(response: JsonObject, isIncomplete: boolean): FinishReason {
+    if (!isIncomplete) return this.callCount > 0 ? 'tool_calls' : 'stop';
+    const { reason } = asObject(response.incomplete_details);
+    return reason === 'content_filter' ? reason : 'length';
+  }
+
+  private readUsage({ usage }: JsonObject): void {
+    if (isObject(usage)) this.emit({ type: 'usage', usage: decodeUsage(usage) });
+  }
+
+  private emitArguments(index: number, text: unknown): void {
+    const json = asText(text);
+    if (json !== undefined) this.emit({ type: 'tool_arguments', index, json });
+  }
+}
+
+/** A built-in tool has no name: its calls are items of type `<tool>_call`. */
+function toolOf({ type, name }: JsonObject): string | undefined {
+  if (type === 'function_call' || type === 'custom_tool_call') return toolName(name);
+  if (typeof type !== 'string' || !type.endsWith('_call')) return undefined;
+  return type.slice(0, -'_call'.length);
+}

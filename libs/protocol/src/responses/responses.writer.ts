@@ -1,0 +1,171 @@
+import {
+  NO_USAGE,
+  type AnswerEvent,
+  type ChatRequest,
+  type FinishReason,
+  type GatewayError,
+  type JsonObject,
+} from '#core';
+import { openAiError } from '../caller/openai-error.js';
+import type { Frame, StreamWriter } from '../codec.js';
+import { asText } from '../json/json-values.js';
+import { BlockSequencer, type Block, type BlockSink } from '../stream/block-sequencer.js';
+import { SSE_COMMENT, sseEvent, typedEvent } from '../stream/sse.js';
+import { RelayedStream } from './relayed-stream.js';
+import {
+  closeResponse,
+  encodeItem,
+  encodePart,
+  makeItemId,
+  openResponse,
+} from './responses.output.js';
+
+/** For each type of block: its events' stem, its parts' stem, and the key of its whole text. */
+const WORDS = {
+  text: { stem: 'output_text', part: 'content_part', key: 'text' },
+  refusal: { stem: 'refusal', part: 'content_part', key: 'refusal' },
+  reasoning: { stem: 'reasoning_summary_text', part: 'reasoning_summary_part', key: 'text' },
+  tool_call: { stem: 'function_call_arguments', part: undefined, key: 'arguments' },
+};
+
+export class ResponsesWriter implements StreamWriter, BlockSink {
+  private readonly blocks = new BlockSequencer(this);
+  private relayed?: RelayedStream;
+  private response?: JsonObject;
+  private output: JsonObject[] = [];
+  private sequenceNumber = 0;
+  private itemId = '';
+  /** The closed parts of an item that was taken over. */
+  private earlierParts: readonly unknown[] = [];
+  /** Where the open block's events belong. */
+  private place: JsonObject = {};
+  private deltaHead = '';
+  private finish: FinishReason = 'stop';
+  private usage = NO_USAGE;
+  private ended = false;
+
+  constructor(private readonly request: ChatRequest) {}
+
+  relay(frame: Frame): string {
+    const type = (this.relayed ??= new RelayedStream()).follow(frame);
+    if (frame.end !== 'marker') return sseEvent(frame.data, asText(type));
+    // `[DONE]` with no closing response before it would pass a cut answer off as whole.
+    this.ended = frame.events.some((event) => event.type === 'finish');
+    return this.ended ? sseEvent(frame.data, asText(type)) : '';
+  }
+
+  write(event: AnswerEvent): string {
+    if (this.ended) return '';
+    if (this.relayed) return this.takeOver(this.relayed) + this.write(event);
+    if (!this.response) return this.open(event) + this.write(event);
+    if (event.type === 'usage') this.usage = event.usage;
+    if (event.type !== 'finish') return this.blocks.write(event);
+    this.finish = event.reason;
+    return this.blocks.finish();
+  }
+
+  end(): string {
+    if (this.ended) return '';
+    const closing = this.write({ type: 'finish', reason: this.finish });
+    this.ended = true;
+    const response = closeResponse(this.response ?? {}, this.output, this.finish, this.usage);
+    return closing + this.event(response.status, { response });
+  }
+
+  /** The SDK raises an event with an `error` member; other clients wait for `response.failed`. */
+  fail(cause: GatewayError): string {
+    const { response, output } = this.relayed ?? { response: this.response, output: this.output };
+    const next = this.relayed?.nextSequenceNumber ?? this.sequenceNumber;
+    const error = openAiError(cause);
+    this.sequenceNumber = next + 1;
+    const raised = typedEvent({ ...error, type: 'error', error, sequence_number: next });
+    if (!response) return raised;
+    const code = cause.status === 429 ? 'rate_limit_exceeded' : 'server_error';
+    const failure = { status: 'failed', output, error: { code, message: cause.message } };
+    return raised + this.event('failed', { response: { ...response, ...failure } });
+  }
+
+  heartbeat(): string {
+    return SSE_COMMENT;
+  }
+
+  openBlock(block: Block): string {
+    this.enter(block.type, makeItemId(block), []);
+    const item = encodeItem({ ...block, seal: undefined }, this.itemId, 'in_progress');
+    const added = this.event('output_item.added', { output_index: this.output.length, item });
+    return added + this.partEvent('added', block);
+  }
+
+  extendBlock(_block: Block, delta: string): string {
+    return `${this.deltaHead}${JSON.stringify(delta)},"sequence_number":${this.sequenceNumber++}}\n\n`;
+  }
+
+  closeBlock(block: Block): string {
+    const { stem, key } = WORDS[block.type];
+    const logprobs = block.type === 'text' ? [] : undefined;
+    const whole = { ...this.place, name: block.call?.name, [key]: block.text, logprobs };
+    return this.event(`${stem}.done`, whole) + this.closePart(block);
+  }
+
+  private closePart(block: Block): string {
+    const item: Record<string, unknown> = encodeItem(block, this.itemId, 'completed');
+    if (this.earlierParts.length > 0) item.content = [...this.earlierParts, encodePart(block)];
+    return this.partEvent('done', block) + this.closeItem(item);
+  }
+
+  private closeItem(item: JsonObject): string {
+    return this.event('output_item.done', { output_index: this.output.push(item) - 1, item });
+  }
+
+  private open(event: AnswerEvent): string {
+    const model = event.type === 'start' ? event.model : this.request.route;
+    const response = (this.response = openResponse(this.request, model));
+    return this.event('created', { response }) + this.event('in_progress', { response });
+  }
+
+  /** Text carries on in the part that broke off; whatever else is open is closed. */
+  private takeOver(relayed: RelayedStream): string {
+    const { item, parts, text } = relayed;
+    this.relayed = undefined;
+    this.response = relayed.response;
+    this.output = relayed.output;
+    this.sequenceNumber = relayed.nextSequenceNumber;
+    if (!item) return '';
+    if (text === undefined) {
+      const isMessage = item.type === 'message';
+      return this.closeItem(isMessage ? { ...item, status: 'completed', content: parts } : item);
+    }
+    this.enter('text', asText(item.id) ?? '', parts);
+    if (relayed.isTextDone) return this.closePart({ type: 'text', text });
+    this.blocks.adopt({ type: 'text', text });
+    return '';
+  }
+
+  private enter(type: Block['type'], itemId: string, earlierParts: readonly unknown[]): void {
+    this.itemId = itemId;
+    this.earlierParts = earlierParts;
+    this.place = {
+      item_id: itemId,
+      output_index: this.output.length,
+      content_index: type === 'text' || type === 'refusal' ? earlierParts.length : undefined,
+      summary_index: type === 'reasoning' ? 0 : undefined,
+    };
+    const name = `response.${WORDS[type].stem}.delta`;
+    const logprobs = type === 'text' ? [] : undefined;
+    const members = JSON.stringify({ type: name, ...this.place, logprobs }).slice(0, -1);
+    this.deltaHead = ['event: ', name, '\ndata: ', members, ',"delta":'].join('');
+  }
+
+  private partEvent(stage: 'added' | 'done', block: Block): string {
+    const { part } = WORDS[block.type];
+    return part ? this.event(`${part}.${stage}`, { ...this.place, part: encodePart(block) }) : '';
+  }
+
+  private event(name: string, members: JsonObject): string {
+    return typedEvent({
+      type: `response.${name}`,
+      ...members,
+      sequence_number: this.sequenceNumber++,
+    });
+  }
+}
