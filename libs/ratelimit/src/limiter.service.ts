@@ -4,11 +4,11 @@ import { LiveConfig } from '#config';
 import { Log } from '#core';
 import { Fleet, Keys } from '#redis';
 import type { Meter } from './meter.js';
-import { Backlog } from './store/backlog.js';
 import { LeaseKeeper } from './store/lease-keeper.js';
 import type { Charge } from './store/limit.store.js';
 import { MemoryLimitStore } from './store/memory-limit.store.js';
 import { LEASE_MS, RedisLimitStore } from './store/redis-limit.store.js';
+import { Settler } from './store/settler.js';
 import { shareOfCharges, shareOfTicket } from './store/share.js';
 import type { Ticket } from './ticket.js';
 import { denialOf, type Grant, type Used, type Verdict } from './verdict.js';
@@ -22,9 +22,8 @@ const NOTHING_USED: Used = { tokens: 0, nanos: 0 };
 export class Limiter implements BeforeApplicationShutdown {
   private readonly local = new MemoryLimitStore();
   private readonly shared: RedisLimitStore;
-  private readonly backlog: Backlog;
+  private readonly settler: Settler;
   private readonly leases: LeaseKeeper;
-  private readonly settling = new Set<Promise<void>>();
   private readonly upkeepTimer: NodeJS.Timeout;
   private readonly rejectsWhenDown: boolean;
   private readonly idPrefix = randomBytes(9).toString('base64url');
@@ -37,7 +36,7 @@ export class Limiter implements BeforeApplicationShutdown {
     private readonly log: Log,
   ) {
     this.shared = new RedisLimitStore(fleet, keys);
-    this.backlog = new Backlog(fleet, this.shared);
+    this.settler = new Settler(fleet, this.shared, this.local);
     this.leases = new LeaseKeeper(this.shared);
     this.rejectsWhenDown = config.current.redis?.whenDown === 'reject';
     this.upkeepTimer = setInterval(() => this.upkeep(), UPKEEP_INTERVAL_MS).unref();
@@ -63,9 +62,8 @@ export class Limiter implements BeforeApplicationShutdown {
 
   async beforeApplicationShutdown(): Promise<void> {
     clearInterval(this.upkeepTimer);
-    await Promise.all(this.settling);
-    await this.backlog.flush();
-    if (!this.backlog.isEmpty) this.log.warn({}, 'redis is down: unsettled spend is lost');
+    await this.settler.finish();
+    if (this.settler.isBehind) this.log.warn({}, 'redis is down: unsettled spend is lost');
   }
 
   private async admitShared(ticket: Ticket, askedAt: number): Promise<Verdict> {
@@ -73,17 +71,14 @@ export class Limiter implements BeforeApplicationShutdown {
     const reading = await this.shared.admit(ticket, id);
     if (!reading) {
       // The script may have run, or may yet. Its `requests` stand; the rest is called off.
-      if (ticket.held.length > 0) this.backlog.defer(id, chargesOf(ticket, NOTHING_USED), 'repeat');
-      void this.backlog.flush();
+      if (ticket.held.length > 0)
+        this.settler.settle(id, chargesOf(ticket, NOTHING_USED), 'repeat');
       return this.admitAlone(ticket, { requestsCharged: true });
     }
     const { granted, levels } = reading;
     this.local.mirror(ticket.claims, levels, askedAt);
     if (!granted) return denialOf(ticket, levels);
-    return this.grant(ticket, id, levels, (charges) => {
-      if (this.fleet.up) this.settleShared(id, charges);
-      else this.backlog.defer(id, charges, 'first');
-    });
+    return this.grant(ticket, id, levels, (charges) => this.settler.settle(id, charges, 'first'));
   }
 
   private admitAlone(ticket: Ticket, { requestsCharged }: { requestsCharged: boolean }): Verdict {
@@ -96,11 +91,11 @@ export class Limiter implements BeforeApplicationShutdown {
     const share = shareOfTicket(ticket, replicas);
     const { granted, levels } = this.local.admit(share, id);
     if (!granted) return denialOf(share, levels);
-    if (configured && !requestsCharged) this.backlog.owe(requestsOf(ticket));
+    if (configured && !requestsCharged) this.settler.owe(requestsOf(ticket));
     return this.grant(ticket, id, levels, (charges) => {
       this.local.settle(id, shareOfCharges(charges, replicas));
-      if (this.fleet.up) this.settleShared(id, charges);
-      else if (configured) this.backlog.owe(charges);
+      if (this.fleet.up) this.settler.settle(id, charges, 'arrears');
+      else if (configured) this.settler.owe(charges);
     });
   }
 
@@ -126,20 +121,10 @@ export class Limiter implements BeforeApplicationShutdown {
     return { granted: true, levels, settle };
   }
 
-  private settleShared(id: string, charges: readonly Charge[]): void {
-    const askedAt = performance.now();
-    const settling = this.shared.settle(id, charges).then((levels) => {
-      this.settling.delete(settling);
-      if (levels) this.local.mirror(charges, levels, askedAt);
-      else this.backlog.defer(id, charges, 'repeat');
-    });
-    this.settling.add(settling);
-  }
-
   private upkeep(): void {
     if (!this.fleet.up) return;
     this.leases.renew();
-    void this.backlog.flush();
+    void this.settler.catchUp();
   }
 
   private idFor({ held }: Ticket): string {

@@ -33,8 +33,12 @@ const TOLERANCE = 1e-9;
 /** Nobody knows when a running call will end. */
 const SLOT_RETRY_MS = 1000;
 
+export function roomOn({ capacity }: Meter, level: number): number {
+  return Math.floor(capacity - level + TOLERANCE);
+}
+
 export function fits({ meter, least }: Claim, level: number): boolean {
-  return level + least <= meter.capacity + TOLERANCE;
+  return least <= roomOn(meter, level);
 }
 
 /** Blames the claim that must wait longest, so that a caller who waits that long fits them all. */
@@ -62,12 +66,13 @@ export function allowanceOf(
   earlier?: Allowance,
 ): Allowance {
   const tightest: { requests?: LimitStatus; tokens?: LimitStatus } = {};
-  claims.forEach(({ meter: { scope, limit, capacity, drainPerMs } }, index) => {
+  claims.forEach(({ meter }, index) => {
+    const { scope, limit, capacity, drainPerMs } = meter;
     if (scope === 'global' || (limit !== 'requests' && limit !== 'tokens')) return;
     const level = levels[index] ?? 0;
-    const remaining = Math.max(0, Math.floor(capacity - level));
+    const remaining = Math.max(0, roomOn(meter, level));
     if (remaining >= (tightest[limit]?.remaining ?? Infinity)) return;
-    tightest[limit] = { limit: capacity, remaining, resetMs: Math.ceil(level / drainPerMs) };
+    tightest[limit] = { limit: capacity, remaining, resetMs: Math.round(level / drainPerMs) };
   });
   return earlier ? { ...earlier, ...tightest } : tightest;
 }

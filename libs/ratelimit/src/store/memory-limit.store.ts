@@ -1,6 +1,6 @@
 import type { Meter } from '../meter.js';
 import type { Ticket } from '../ticket.js';
-import { fits } from '../verdict.js';
+import { fits, roomOn } from '../verdict.js';
 import { drained, Levels } from './levels.js';
 import type { Charge, LimitStore, Reading } from './limit.store.js';
 
@@ -27,9 +27,8 @@ export class MemoryLimitStore implements LimitStore {
       return { granted: false, levels: before };
     }
     const taken: number[] = [];
-    const levels = ticket.claims.map(({ meter, least, most }, index) => {
-      const room = Math.floor(meter.capacity - (before[index] ?? 0));
-      const amount = Math.min(most, Math.max(least, room));
+    const levels = ticket.claims.map(({ meter, most }, index) => {
+      const amount = Math.min(most, roomOn(meter, before[index] ?? 0));
       if (meter.limit !== 'requests') taken.push(amount);
       if (meter.limit === 'concurrency') return this.hold(meter, id);
       return this.levels.add(meter, amount, now);

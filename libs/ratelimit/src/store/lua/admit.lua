@@ -9,21 +9,30 @@ local record = KEYS[#claims + 1]
 -- The replica gave up on this command, and has called it off, before Redis came to it.
 if record and redis.call('EXISTS', record) == 1 then return { 0 } end
 
+-- The tolerance absorbs rounding in a drained level.
+local function room(capacity, level)
+  return math.floor(capacity - level + 1e-9)
+end
+
 local levels, granted = {}, true
 for i = 1, #claims do
   local kind, pace, capacity, least = unpack(claims[i])
   levels[i] = read_level(KEYS[i], kind, pace)
-  if levels[i] + least > capacity + 1e-9 then granted = false end
+  if least > room(capacity, levels[i]) then granted = false end
 end
 
 local reply, taken = { granted and 1 or 0 }, {}
 for i = 1, #claims do
-  local kind, pace, capacity, least, most = unpack(claims[i])
+  local kind, pace, capacity, _, most = unpack(claims[i])
   local level = levels[i]
   if granted then
-    local amount = math.min(most, math.max(least, math.floor(capacity - level)))
+    local amount = math.min(most, room(capacity, level))
     level = level + amount
-    if kind == SLOTS then lease_slot(KEYS[i], id, pace) else write_level(KEYS[i], kind, pace, level) end
+    if kind == SLOTS then
+      lease_slot(KEYS[i], id, pace)
+    else
+      write_level(KEYS[i], kind, pace, level)
+    end
     if kind ~= REQUESTS then taken[#taken + 1] = amount end
   end
   report(reply, kind, level)

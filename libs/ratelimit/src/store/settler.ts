@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Fleet } from '#redis';
 import { drained, Levels, type Level } from './levels.js';
 import type { Charge } from './limit.store.js';
+import type { MemoryLimitStore } from './memory-limit.store.js';
 import type { RedisLimitStore, SettleMode } from './redis-limit.store.js';
 
 interface Settlement {
@@ -13,25 +14,28 @@ interface Settlement {
 /** Small enough that no one script or burst of them keeps Redis from admitting. */
 const BATCH_SIZE = 200;
 
-/** What this replica still has to tell Redis. Each thing is sent until it is heard, and counts once. */
-export class Backlog {
+/** Tells Redis what calls used. Each thing is sent until it is heard, and counts once. */
+export class Settler {
+  private readonly sending = new Set<Promise<boolean>>();
   /** No more than the calls that were running when Redis stopped answering. */
-  private readonly settlements: Settlement[] = [];
+  private readonly deferred: Settlement[] = [];
   /** Use that Redis never saw, summed by meter, so that a long outage needs no more memory. */
   private arrears?: Levels;
-  private flushing?: Promise<void>;
+  private catchingUp?: Promise<void>;
 
   constructor(
     private readonly fleet: Fleet,
     private readonly store: RedisLimitStore,
+    private readonly local: MemoryLimitStore,
   ) {}
 
-  get isEmpty(): boolean {
-    return this.settlements.length === 0 && !this.arrears;
+  get isBehind(): boolean {
+    return this.deferred.length > 0 || this.arrears !== undefined;
   }
 
-  defer(id: string, charges: readonly Charge[], mode: SettleMode): void {
-    this.settlements.push({ id, charges, mode });
+  settle(id: string, charges: readonly Charge[], mode: SettleMode): void {
+    if (this.fleet.up) void this.send({ id, charges, mode });
+    else this.deferred.push({ id, charges, mode });
   }
 
   owe(charges: readonly Charge[]): void {
@@ -43,13 +47,19 @@ export class Backlog {
     }
   }
 
-  flush(): Promise<void> {
-    return (this.flushing ??= this.sendAll().finally(() => (this.flushing = undefined)));
+  catchUp(): Promise<void> {
+    return (this.catchingUp ??= this.sendBacklog().finally(() => (this.catchingUp = undefined)));
   }
 
-  private async sendAll(): Promise<void> {
-    while (this.fleet.up && !this.isEmpty) {
-      const batch = this.settlements.splice(0, BATCH_SIZE);
+  /** For shutdown: waits for what is under way, and tries the rest once more. */
+  async finish(): Promise<void> {
+    await Promise.all(this.sending);
+    await this.catchUp();
+  }
+
+  private async sendBacklog(): Promise<void> {
+    while (this.fleet.up && this.isBehind) {
+      const batch = this.deferred.splice(0, BATCH_SIZE);
       const arrears = this.takeArrears();
       if (arrears.length > 0) batch.push({ id: randomUUID(), charges: arrears, mode: 'arrears' });
       const heard = await Promise.all(batch.map((settlement) => this.send(settlement)));
@@ -57,10 +67,16 @@ export class Backlog {
     }
   }
 
-  private async send({ id, charges, mode }: Settlement): Promise<boolean> {
-    if (await this.store.settle(id, charges, mode)) return true;
-    this.defer(id, charges, mode === 'first' ? 'repeat' : mode);
-    return false;
+  private send({ id, charges, mode }: Settlement): Promise<boolean> {
+    const askedAt = performance.now();
+    const sending = this.store.settle(id, charges, mode).then((levels) => {
+      this.sending.delete(sending);
+      if (levels) this.local.mirror(charges, levels, askedAt);
+      else this.deferred.push({ id, charges, mode: mode === 'first' ? 'repeat' : mode });
+      return levels !== undefined;
+    });
+    this.sending.add(sending);
+    return sending;
   }
 
   private takeArrears(): Charge[] {
