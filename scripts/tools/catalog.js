@@ -13,6 +13,7 @@ export const catalog = {
   },
   ollama: { conda: { package: 'ollama=0.24.0=cpu*' } },
   k6: { conda: { package: 'k6' } },
+  node20: { conda: { package: 'nodejs=20', bin: 'node' } },
   node24: { conda: { package: 'nodejs=24', bin: 'node' } },
   haproxy: { debian: { package: 'haproxy', path: 'usr/sbin/haproxy' } },
   wrk: { debian: { package: 'wrk' } },

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse, parseDocument, stringify } from 'yaml';
 import { tempDir } from './cleanup.js';
-import { type Labels, sumMetric } from './metrics.js';
+import { sumMetric } from './metrics.js';
 import { startProcess } from './process.js';
 
 export const GATEWAY_MAIN = fileURLToPath(
@@ -65,7 +65,8 @@ export async function startGateway(config: ConfigSource, { env, args = [] }: Gat
         signal,
       ),
     metrics,
-    metric: async (name: string, labels?: Labels) => sumMetric(await metrics(), name, labels),
+    metric: async (name: string, labels?: Record<string, string>) =>
+      sumMetric(await metrics(), name, labels),
     /** Calls the ops port with the config's admin key, as in `admin('/admin/breakers')`. */
     admin: (path: string, init: RequestInit & { headers?: Headers } = {}) =>
       fetch(opsUrl + path, {

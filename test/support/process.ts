@@ -57,14 +57,14 @@ export function startProcess(command: string, args: string[], options: ProcessOp
     stop: () => end('SIGTERM'),
     kill: () => end('SIGKILL'),
     /** Like `waitFor`, but fails at once, with the program's output, if the program ends. */
-    async until<T>(condition: Parameters<typeof waitFor<T>>[0]): Promise<T> {
+    async until<T>(condition: () => T | Promise<T>): Promise<NonNullable<T>> {
       const failure = (what: string, cause?: unknown) =>
         new Error(`${command} ${what}:\n${output()}`, { cause });
-      const value = await waitFor<T | true>(() => !running || condition(), {
+      const value = await waitFor(() => !running || condition(), {
         timeoutMs: 45_000,
       }).catch((cause) => Promise.reject(failure('never got ready', cause)));
       if (!running) throw failure(`exited with ${child.exitCode ?? child.signalCode}`);
-      return value as T;
+      return value;
     },
   };
 }

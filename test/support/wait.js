@@ -1,18 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-type Falsy = false | 0 | '' | null | undefined;
-
 /**
  * Polls until `condition` gives something truthy, and returns that. A throw counts as "not yet",
  * and the last one is reported if time runs out.
  */
-export async function waitFor<T>(
-  condition: () => T | Falsy | Promise<T | Falsy>,
+export async function waitFor(
+  condition,
   { timeoutMs = 15_000, intervalMs = 20, what = String(condition) } = {},
-): Promise<T> {
+) {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
-    let cause: unknown;
+    let cause;
     try {
       const value = await condition();
       if (value) return value;

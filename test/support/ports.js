@@ -1,14 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 
-const handedOut = new Set<number>();
+const handedOut = new Set();
 
 /**
  * A loopback port that nothing listens on. It lies below the range that the system gives to outgoing
  * connections and to port 0, so it stays free while its server restarts, and so that a Redis Cluster
  * node can add 10,000 to it.
  */
-export async function freePort(): Promise<number> {
+export async function freePort() {
   for (;;) {
     const port = randomInt(12_000, 22_000);
     if (handedOut.has(port)) continue;
@@ -17,12 +17,10 @@ export async function freePort(): Promise<number> {
   }
 }
 
-function canListen(port: number): Promise<boolean> {
+function canListen(port) {
   return new Promise((resolve, reject) => {
     const server = createServer();
-    server.once('error', (error: NodeJS.ErrnoException) =>
-      error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
-    );
+    server.once('error', (error) => (error.code === 'EADDRINUSE' ? resolve(false) : reject(error)));
     server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
   });
 }

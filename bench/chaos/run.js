@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startStack } from './stack.js';
+import { startTraffic } from './traffic.js';
+
+/** On, and never reached. */
+const AMPLE = { requests: '2000/s', concurrency: 5000 };
+
+/** Plays a scenario on a new stack, with every time in it multiplied by `scale`. */
+export async function runScenario({ global = AMPLE, direct, events = [], ...scenario }, scale) {
+  const phases = scenario.phases.map((phase) => ({
+    ...phase,
+    seconds: Math.ceil(phase.seconds * scale),
+  }));
+  const stack = await startStack(global);
+  const url = direct ? stack.directUrl : stack.url;
+  const traffic = await startTraffic({ url, key: stack.key, phases });
+  const secondOf = (time) => (new Date(time) - traffic.startedAt) / 1000;
+
+  const notes = new Map();
+  const note = (label) => notes.set(label, secondOf(Date.now()));
+  const playEvents = async () => {
+    for (const [second, label, action] of events) {
+      await sleep(Math.max(0, second * scale - secondOf(Date.now())) * 1000);
+      if (label) note(label);
+      await action(stack, note);
+    }
+  };
+  const [samples] = await Promise.all([traffic.samples(), playEvents()]);
+
+  const openedAt = {};
+  for (const { model, to, time } of stack.transitions()) {
+    if (to === 'open') openedAt[model] = Math.min(openedAt[model] ?? Infinity, secondOf(time));
+  }
+  const peakMemoryMb = stack.peakMemoryMb();
+  await stack.stop();
+  const planned = phases.reduce((sum, { rate, seconds }) => sum + rate * seconds, 0);
+  return { samples, planned, notes, openedAt, peakMemoryMb };
+}

@@ -1,0 +1,155 @@
+import { auditLimits } from './audit.js';
+import {
+  atLeast,
+  atMost,
+  latency,
+  p99Rise,
+  percentWith,
+  served,
+  servedOrRefused,
+  withOutcome,
+} from './checks.js';
+import { MODELS } from './stack.js';
+
+/** So many users, on so high a tier, that none meets a limit of their own. */
+const crowd = (rate, seconds, more) => ({
+  rate,
+  seconds,
+  users: 10_000,
+  tier: 'enterprise',
+  ...more,
+});
+const steady = [crowd(50, 60)];
+const inPhase = (samples, index) => samples.filter(({ phase }) => phase === index);
+const primaryFails = (fault) => (stack) => stack.breakModel('gpt', { fault });
+
+const fellBack = (samples) =>
+  atLeast(
+    'Answered by a fallback',
+    samples.filter(({ model }) => model && model !== 'gpt').length,
+    1,
+  );
+
+/**
+ * - `phases` follow each other, and `global` is the gateway's global limit.
+ * - `events` are `[second, label, action]`.
+ * - `checks` judges the run, beside the run of `baseline` if one is named.
+ */
+export const SCENARIOS = {
+  surge: {
+    title: '30 a second from 1,000 free users, then 200 a second from 100',
+    global: { requests: '50/s' },
+    phases: [
+      { rate: 30, seconds: 60, users: 1000, tier: 'free' },
+      { rate: 200, seconds: 60, users: 100, tier: 'free' },
+    ],
+    checks({ samples }) {
+      const limits = { user: { count: 5, seconds: 60 }, global: { count: 50, seconds: 1 } };
+      const wrong = auditLimits(samples, limits);
+      const refusals = withOutcome(samples, 'refused').length;
+      return [
+        served(inPhase(samples, 0), 'Served before the surge'),
+        servedOrRefused(samples),
+        atMost('Admitted past a limit', wrong.admitted, 0),
+        atMost(`Refused with no limit spent, of ${refusals} refusals`, wrong.refused, 0),
+        atMost('Refused with an untrue Retry-After', wrong.retryAfter, 0),
+      ];
+    },
+  },
+
+  direct: {
+    title: 'The provider, called without Seawall',
+    direct: true,
+    phases: steady,
+    checks: ({ samples }) => [served(samples)],
+  },
+
+  healthy: {
+    title: 'Every provider is healthy',
+    phases: steady,
+    baseline: 'direct',
+    checks: ({ samples }, direct) => [
+      served(samples),
+      p99Rise(samples, direct.samples, 'a direct', 1),
+    ],
+  },
+
+  'primary-429': {
+    title: 'The primary answers only 429',
+    phases: steady,
+    events: [[5, 'primary says 429', primaryFails('rate_limit')]],
+    checks: ({ samples }) => [served(samples), fellBack(samples)],
+  },
+
+  'primary-down': {
+    title: 'The primary is down',
+    phases: steady,
+    events: [[5, 'primary says 503', primaryFails('overloaded')]],
+    baseline: 'healthy',
+    checks: ({ samples }, healthy) => [
+      served(samples),
+      fellBack(samples),
+      p99Rise(samples, healthy.samples, 'a healthy', 10),
+    ],
+  },
+
+  'all-down': {
+    title: 'Every model is down',
+    phases: [crowd(100, 45)],
+    events: Object.keys(MODELS).map((model) => [
+      5,
+      'every model says 503',
+      (stack) => stack.breakModel(model, { fault: 'overloaded' }),
+    ]),
+    checks({ samples, openedAt }) {
+      const allOpenAt = Math.max(
+        ...Object.keys(MODELS).map((model) => openedAt[model] ?? Infinity),
+      );
+      const open = samples.filter(({ at }) => at > allOpenAt);
+      return [
+        atLeast(
+          'Answered, by a model or the static answer',
+          percentWith(samples, 'served', 'static'),
+          100,
+          '%',
+        ),
+        atMost(
+          `p99 once every breaker has opened, of ${open.length}`,
+          latency(open, 0.99),
+          20,
+          ' ms',
+        ),
+      ];
+    },
+  },
+
+  peak: {
+    title: '300 a second while the primary dies, Redis restarts and the replicas are rolled',
+    phases: [crowd(300, 90)],
+    events: [
+      [10, 'primary dies', primaryFails('reset')],
+      [25, 'Redis is killed', (stack) => stack.killRedis()],
+      [35, 'Redis is back, empty', (stack) => stack.restartRedis()],
+      [45, undefined, (stack, note) => stack.rollReplicas(note)],
+    ],
+    checks: ({ samples }) => [served(samples), fellBack(samples)],
+  },
+
+  overload: {
+    title: 'Ten times the peak, against a global limit of 400 a second',
+    global: { requests: '400/s', concurrency: 2000 },
+    phases: [crowd(300, 15), crowd(3000, 20, { inFlight: 2000 }), crowd(300, 20)],
+    checks({ samples, peakMemoryMb }) {
+      const [before, during, after] = [0, 1, 2].map((phase) => inPhase(samples, phase));
+      const recovered = after.filter(({ at }) => at > after[0].at + 1);
+      const slowdown = 100 * (latency(recovered, 0.5) / latency(before, 0.5) - 1);
+      return [
+        servedOrRefused(samples),
+        atMost('p99 of refusals', latency(withOutcome(during, 'refused'), 0.99), 250, ' ms'),
+        atMost("A replica's peak memory", peakMemoryMb, 500, ' MB'),
+        served(recovered, 'Served from a second after it'),
+        atMost('Median time then, over that before it', slowdown, 10, '%'),
+      ];
+    },
+  },
+};

@@ -1,0 +1,43 @@
+import { readFileSync, statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { ensureTool } from '../../scripts/tools.js';
+import { freePort } from '../../test/support/ports.js';
+import { scratchFile, start } from '../support/processes.js';
+
+const SCRIPT = fileURLToPath(new URL('traffic.k6.js', import.meta.url));
+
+/** `served` means by a real model. A refusal without a Retry-After is a failure. */
+function outcomeOf({ status, degraded, retryAfter }) {
+  if (status === 200) return degraded ?? 'served';
+  return [429, 503].includes(status) && Number(retryAfter) > 0 ? 'refused' : 'failed';
+}
+
+/** Resolves as the first request leaves. `samples` then waits for the last reply. */
+export async function startTraffic(plan) {
+  const log = scratchFile('samples.jsonl');
+  const k6 = start(
+    'k6',
+    [
+      ...[await ensureTool('k6'), 'run', '--quiet', '--no-usage-report'],
+      ...['--address', `127.0.0.1:${await freePort()}`],
+      ...['--log-format', 'raw', '--console-output', log, SCRIPT],
+    ],
+    { env: { PLAN: JSON.stringify(plan), HOME: '/nonexistent' } },
+  );
+  const lines = () => readFileSync(log, 'utf8').trim().split('\n');
+  await k6.until(() => statSync(log).size > 0);
+  const { startedAt } = JSON.parse(lines()[0]);
+
+  return {
+    startedAt,
+    /** In the order sent. `at` is in seconds from the start. */
+    async samples() {
+      await k6.succeeded();
+      return lines()
+        .slice(1)
+        .map((line) => JSON.parse(line))
+        .map((one) => ({ ...one, at: (one.sentAt - startedAt) / 1000, outcome: outcomeOf(one) }))
+        .sort((a, b) => a.at - b.at);
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { ensureTool } from '../scripts/tools.js';
+import { scratchFile, start } from './support/processes.js';
+
+const SCRIPT = fileURLToPath(new URL('load.lua', import.meta.url));
+const TIMEOUT_SECONDS = 30;
+
+/** Keeps the scenario's connections busy with `request`. Throws if any reply is not as expected. */
+export async function runLoad({ url, headers, body }, scenario, seconds) {
+  const { connections, users, status, marker } = scenario;
+  const bodyFile = scratchFile('body.json', body);
+  const wrk = start('wrk', [
+    await ensureTool('wrk'),
+    ...['--threads', 1, '--connections', connections, '--script', SCRIPT],
+    ...['--duration', Math.ceil(seconds) + TIMEOUT_SECONDS, '--timeout', TIMEOUT_SECONDS],
+    ...Object.entries(headers).flatMap((pair) => ['--header', pair.join(': ')]),
+    ...[url, '--', bodyFile, users, seconds, connections, status, marker],
+  ]);
+  await wrk.until(() => wrk.output().includes('drained'), seconds);
+  await wrk.stop('SIGINT');
+  rmSync(bodyFile);
+
+  const [, json, example] = /^({"requests".*)\n([^]*)/m.exec(wrk.output());
+  const { failures, ...result } = JSON.parse(json);
+  if (failures > 0) {
+    throw new Error(`${failures} of ${result.requests} requests to ${url} failed. ${example}`);
+  }
+  return result;
+}
+
+/** Sends the request once as this user, and gives the reply with its text. */
+export async function sendOnce({ url, headers, body }, user = 'user-1') {
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { ...headers, 'x-user-id': user },
+    body,
+  });
+  return { status: response.status, headers: response.headers, text: await response.text() };
+}

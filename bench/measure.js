@@ -1,0 +1,79 @@
+import { directTarget } from './baselines.js';
+import { runLoad, sendOnce } from './load.js';
+import { median } from './support/figures.js';
+import { cpuMicroseconds, residentMb } from './support/usage.js';
+
+const FIRST_WARM_UP_SECONDS = 5;
+const DIRECT_SECONDS = 0.3;
+
+const warmed = new WeakSet();
+
+/** Each target's figures for one scenario: the medians of runs in which the targets take turns. */
+export async function measure(scenario, targets, rig, { seconds, runs }) {
+  const entrants = Object.entries(targets)
+    .filter(([name]) => scenario.only?.includes(name) ?? true)
+    .map(([name, target]) => ({ name, target, request: target.request(scenario), samples: [] }));
+  if (entrants.length === 0) return {};
+
+  for (const entrant of entrants) await warmUp(entrant, scenario, seconds);
+  const directMs = await upstreamMs(scenario, rig, Math.min(seconds, DIRECT_SECONDS));
+  for (let run = 0; run < runs; run++) {
+    for (const entrant of run % 2 === 0 ? entrants : entrants.toReversed()) {
+      entrant.samples.push(await sample(entrant, scenario, rig, seconds, directMs));
+    }
+  }
+  return Object.fromEntries(entrants.map(({ name, samples }) => [name, medians(samples)]));
+}
+
+async function warmUp({ name, target, request }, scenario, seconds) {
+  // A refusal needs each user's quota spent, and a hit needs an entry.
+  const primed = scenario.status === 200 ? 1 : scenario.users;
+  for (let user = 1; user <= primed; user++) await sendOnce(request, `user-${user}`);
+
+  const first = warmed.has(target) ? 0 : Math.min(FIRST_WARM_UP_SECONDS, 4 * seconds);
+  warmed.add(target);
+  await runLoad(request, scenario, Math.max(first, seconds));
+
+  const { headers } = await sendOnce(request);
+  for (const [header, value] of Object.entries(scenario.replyHeaders ?? {})) {
+    if (headers.get(header) === value) continue;
+    throw new Error(
+      `${scenario.name}: ${name} sent ${header}: ${headers.get(header)}, not ${value}.`,
+    );
+  }
+}
+
+/**
+ * The upstream's own median time, which is taken off each target's latency. It is measured on one
+ * connection, since a queue at the upstream would be taken off too and flatter the fastest target.
+ */
+async function upstreamMs(scenario, rig, seconds) {
+  if (scenario.staysInGateway) return 0;
+  const request = directTarget(rig).request(scenario);
+  await sendOnce(request);
+  const connections = scenario.paceMs ? scenario.connections : 1;
+  return (await runLoad(request, { ...scenario, connections }, seconds)).p50Ms;
+}
+
+async function sample({ name, target, request }, scenario, { redis }, seconds, directMs) {
+  const [before, redisBefore] = [target.pid, redis.pid].map(cpuMicroseconds);
+  const load = await runLoad(request, scenario, seconds);
+  const [after, redisAfter] = [target.pid, redis.pid].map(cpuMicroseconds);
+  await target.afterRun?.();
+  return {
+    cpuUs: (after - before) / load.requests,
+    perSecond: load.requests / load.seconds,
+    busyPercent: (after - before) / load.seconds / 10_000,
+    addedP50Ms: load.p50Ms - directMs,
+    addedP99Ms: load.p99Ms - directMs,
+    memoryMb: residentMb(target.pid),
+    ...(name === 'seawall' && { redisUs: (redisAfter - redisBefore) / load.requests }),
+  };
+}
+
+function medians(samples) {
+  const medianOf = (field) => [field, median(samples.map((one) => one[field]))];
+  const cpu = samples.map((one) => one.cpuUs);
+  const spreadPercent = (100 * (Math.max(...cpu) - Math.min(...cpu))) / median(cpu);
+  return { ...Object.fromEntries(Object.keys(samples[0]).map(medianOf)), spreadPercent };
+}

@@ -1,0 +1,28 @@
+import { fileURLToPath } from 'node:url';
+import { ensureTool } from '../../scripts/tools.js';
+import { sumMetric } from '../../test/support/metrics.js';
+import { freePort } from '../../test/support/ports.js';
+import { scratchFile, start } from './processes.js';
+
+const GATEWAY = fileURLToPath(new URL('../../dist/apps/gateway/src/main.js', import.meta.url));
+
+export async function startRedis(wantedPort) {
+  const port = wantedPort ?? (await freePort());
+  const settings = ['--port', port, '--bind', '127.0.0.1', '--save', ''];
+  const redis = start('redis', [await ensureTool('redis-server'), ...settings]);
+  await redis.until(() => redis.output().includes('Ready to accept connections'));
+  return { ...redis, port, url: `redis://127.0.0.1:${port}` };
+}
+
+/** The built gateway, logging to a file. `node` is the program and its flags. */
+export async function startSeawall(config, { node = [process.execPath], core, port } = {}) {
+  port ??= await freePort();
+  const opsPort = await freePort();
+  const file = scratchFile('seawall.yaml', JSON.stringify(config, null, 1));
+  const serve = ['serve', '--config', file, '--port', port, '--ops-port', opsPort];
+  const seawall = start('seawall', [...node, GATEWAY, ...serve], { core });
+  const [url, opsUrl] = [port, opsPort].map((number) => `http://127.0.0.1:${number}`);
+  const metric = async (name) => sumMetric(await (await fetch(`${opsUrl}/metrics`)).text(), name);
+  await seawall.until(() => metric('redis_up'));
+  return { ...seawall, port, url, opsUrl, metric };
+}
