@@ -33,18 +33,15 @@ export class AnswerBuilder {
     switch (event.type) {
       case 'text':
       case 'reasoning':
-      case 'refusal': {
+      case 'refusal':
         this.addText(event.type, event.text);
         return;
-      }
-      case 'seal': {
+      case 'seal':
         this.addSeal(event.seal);
         return;
-      }
-      case 'tool_call': {
+      case 'tool_call':
         this.addCall(event);
         return;
-      }
       case 'tool_arguments': {
         const call = this.calls?.get(event.index);
         if (call) call.arguments += event.json;

@@ -7,7 +7,12 @@ import { isBlank, PromptEncoder } from './anthropic.messages.js';
 import { AnthropicParser, readTokenCount } from './anthropic.parser.js';
 import { repairTurn, withoutBlankText } from './anthropic.repair.js';
 import { fitSchema, schemaObstacle } from './anthropic.schema.js';
-import { fitThinking, translateEffort, translateThinking } from './anthropic.thinking.js';
+import {
+  fitThinking,
+  loosenBinding,
+  translateEffort,
+  translateThinking,
+} from './anthropic.thinking.js';
 import { claudeTraits, type ClaudeTraits } from './claude-traits.js';
 
 /** Anthropic requires a cap; this one serves when neither the request nor the model names any. */
@@ -25,7 +30,7 @@ export function prepareAnthropicCall(call: CallDraft): ProviderCall {
   if (original) passThrough(call, original.value, traits);
   else translate(call, traits);
 
-  const headers = original ? request.headers : undefined;
+  const headers = loosenBinding(call, traits, original ? request.headers : undefined);
   if (request.kind === 'count') {
     const count = call.finish({ endpoint: 'count_tokens', headers, Parser: AnthropicParser });
     return { ...count, readAnswer: (body) => readTokenCount(body, model.name) };

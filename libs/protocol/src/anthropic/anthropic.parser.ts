@@ -71,18 +71,14 @@ export class AnthropicParser extends ReplyParser {
         return;
       case 'thinking':
         this.emitText('reasoning', block.thinking);
-        {
-          this.emitSeal(block.signature);
-          return;
-        }
-      case 'redacted_thinking': {
+        this.emitSeal(block.signature);
+        return;
+      case 'redacted_thinking':
         this.emitSeal(block.data, true);
         return;
-      }
-      case 'tool_use': {
+      case 'tool_use':
         this.readCall(block, blockIndex);
         return;
-      }
       default: {
         const isCall = asText(block.type)?.endsWith('tool_use');
         this.emit({ type: 'native', tool: isCall ? toolName(block.name) : undefined });

@@ -1,8 +1,12 @@
-import type { JsonObject, Reasoning } from '#core';
+import type { JsonObject, Message, Reasoning } from '#core';
+import type { ProviderCall } from '../codec.js';
 import { asCount, asList, asObject } from '../json/json-values.js';
 import type { CallDraft } from '../provider/call-draft.js';
 import type { ClaudeTraits } from './claude-traits.js';
 
+type Headers = ProviderCall['headers'];
+
+const BINDING_BETA = 'thinking-binding-controls-2026-08-01';
 const MIN_BUDGET = 1024;
 const DEFAULT_BUDGET = 4096;
 const BUDGETS = new Map([
@@ -37,6 +41,29 @@ export function fitThinking(call: CallDraft, traits: ClaudeTraits): unknown {
   if (thinking.type !== 'enabled') return given;
   if (traits.takesThinkingBudget || !traits.isKnown) return withinLimits(call, thinking);
   return { ...ADAPTIVE, display: thinking.display ?? ADAPTIVE.display };
+}
+
+/**
+ * Where the gateway writes the prompt, what precedes a thinking block may differ from last time,
+ * as when memory drops a turn. Anthropic is then asked to drop the block, not refuse the request.
+ * Returns the headers, with the beta that this needs.
+ */
+export function loosenBinding(call: CallDraft, traits: ClaudeTraits, headers: Headers): Headers {
+  const isOursToWrite = !call.original || call.additions.history !== undefined;
+  if (!traits.bindsThinking || !isOursToWrite || !call.conversation().some(isSigned))
+    return headers;
+  const thinking = asObject(call.members.thinking ?? { type: 'adaptive' });
+  if (thinking.type !== 'adaptive' || thinking.block_binding !== undefined) return headers;
+  call.members.thinking = {
+    ...thinking,
+    block_binding: { prefix_mismatch_behavior: 'drop_block' },
+  };
+  const betas = headers?.['anthropic-beta'];
+  return { ...headers, 'anthropic-beta': betas ? `${betas},${BINDING_BETA}` : BINDING_BETA };
+}
+
+function isSigned({ parts }: Message): boolean {
+  return parts.some((part) => part.type === 'reasoning' && part.seal?.dialect === 'anthropic');
 }
 
 export function translateEffort(reasoning: Reasoning | undefined): string | undefined {

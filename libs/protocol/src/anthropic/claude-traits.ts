@@ -8,6 +8,8 @@ export interface ClaudeTraits {
   readonly takesThinkingBudget: boolean;
   readonly takesAdaptiveThinking: boolean;
   readonly alwaysThinks: boolean;
+  /** It refuses its own earlier thinking once anything ahead of that has changed. */
+  readonly bindsThinking: boolean;
 }
 
 const NAME = /claude-(?:([a-z]+)-)?(\d)(?:[-.](\d)(?!\d))?/;
@@ -24,5 +26,6 @@ export function claudeTraits(name: string): ClaudeTraits {
     takesThinkingBudget: version < 4.7,
     takesAdaptiveThinking: version >= 4.6,
     alwaysThinks: line === 'sonnet' && version >= 5.6,
+    bindsThinking: major !== undefined && version >= 5.1,
   };
 }

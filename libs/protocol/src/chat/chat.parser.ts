@@ -18,7 +18,7 @@ import {
 } from '../stream/reply-parser.js';
 import { decodeChatUsage } from './chat.usage.js';
 
-const METADATA = `"(?:(?:id|object|model|service_tier|system_fingerprint|obfuscation)":(?:STRING|null)|created":COUNT|usage":null)`;
+const METADATA = `"(?:(?:id|model|service_tier|system_fingerprint|obfuscation)":(?:STRING|null)|object":"chat[.]completion[.]chunk"|created":COUNT|usage":null)`;
 const CHOICE_METADATA = `"(?:index":0|logprobs":null|finish_reason":null)`;
 const TEXT_DELTA = textDeltaPattern(
   String.raw`\{(?:${METADATA},)*"choices":\[\{(?:${CHOICE_METADATA},)*`,

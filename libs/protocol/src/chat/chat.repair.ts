@@ -1,7 +1,7 @@
 // A caller's conversation may hold turns that other providers wrote, which this one would refuse.
 import type { Model } from '#config';
 import type { JsonObject } from '#core';
-import { isList, reviseMember, without } from '../json/json-values.js';
+import { isList, isPresent, reviseMember, without } from '../json/json-values.js';
 import { CHAT_CALL_IDS } from './chat.messages.js';
 
 /** These refuse a tool loop whose reasoning is not sent back. */
@@ -36,6 +36,11 @@ function repairAssistant(message: JsonObject, model: Model): JsonObject {
   );
   if (isList(repaired.tool_calls) && repaired.tool_calls.length === 0) {
     repaired = without(repaired, 'tool_calls');
+  }
+  if (
+    !isPresent(repaired.content ?? repaired.tool_calls ?? repaired.function_call ?? repaired.audio)
+  ) {
+    repaired = { ...repaired, content: repaired.refusal ?? '' };
   }
   return NEEDS_ITS_REASONING.test(model.name) ? repaired : without(repaired, 'reasoning_content');
 }

@@ -29,17 +29,17 @@ export class ResponsesParser extends ReplyParser {
   /** By output index. */
   private readonly items = new Map<number, Item>();
   private callCount = 0;
-  /** Text has come in deltas since the last item closed. */
+  /** Text has come in deltas since the last item opened. */
   private streamedText = false;
 
   override frame(data: string, name?: string): Frame {
-    if (data === '[DONE]') return { events: [], data, end: 'marker' };
-    const frame = super.frame(data, name);
-    const type = frame.events[0]?.type;
-    if ((type === 'text' || type === 'refusal') && name !== 'response.output_item.done') {
-      this.streamedText = true;
-    }
-    return frame;
+    return data === '[DONE]' ? { events: [], data, end: 'marker' } : super.frame(data, name);
+  }
+
+  protected override matchText(data: string): string | undefined {
+    const text = super.matchText(data);
+    if (text !== undefined) this.streamedText = true;
+    return text;
   }
 
   protected readEvent(event: JsonObject): Frame['end'] {
@@ -79,26 +79,20 @@ export class ResponsesParser extends ReplyParser {
   private readDelta(event: JsonObject, item: Item | undefined): void {
     const { type, delta } = event;
     switch (type) {
-      case 'response.output_text.delta': {
-        this.emitText('text', delta);
+      case 'response.output_text.delta':
+      case 'response.refusal.delta':
+        this.streamedText = true;
+        this.emitText(type === 'response.refusal.delta' ? 'refusal' : 'text', delta);
         return;
-      }
-      case 'response.refusal.delta': {
-        this.emitText('refusal', delta);
-        return;
-      }
       case 'response.reasoning_text.delta':
-      case 'response.reasoning_summary_text.delta': {
+      case 'response.reasoning_summary_text.delta':
         this.readReasoning(event, item ?? {});
         return;
-      }
       case 'response.function_call_arguments.delta':
         if (item?.callIndex === undefined) throw new UnreadableReply();
         if (asText(delta)) item.toldBy = type;
-        {
-          this.emitArguments(item.callIndex, delta);
-          return;
-        }
+        this.emitArguments(item.callIndex, delta);
+        return;
       case 'response.function_call_arguments.done':
         if (isPresent(event.name) && event.name !== item?.tool) throw new UnreadableReply();
         return;
