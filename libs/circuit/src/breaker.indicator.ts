@@ -1,9 +1,7 @@
-import { Injectable } from '@nestjs/common';
-import { HealthIndicatorService, type HealthIndicatorResult } from '@nestjs/terminus';
-import { Breakers } from './breakers.js';
+import type { HealthIndicatorResult, HealthIndicatorService } from '@nestjs/terminus';
+import type { Breakers } from './breakers.js';
 
 /** An open breaker is the gateway doing its job, so it degrades the report and never fails it. */
-@Injectable()
 export class BreakerIndicator {
   constructor(
     private readonly breakers: Breakers,

@@ -20,7 +20,9 @@ export class CircuitInterceptor implements NestInterceptor<Outcome, Outcome> {
 
   intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<Outcome> {
     const exchange = exchangeOf(context);
-    exchange.order = this.passOverUnfit(exchange, this.arrange(exchange));
+    const plan = this.arrange(exchange);
+    exchange.firstChoice = plan[0]?.model;
+    exchange.order = this.passOverUnfit(exchange, plan);
     return next.handle();
   }
 

@@ -109,8 +109,8 @@ export interface Candidate {
 export interface Route {
   /** As written in the config, so it may be a glob. */
   readonly id: string;
-  /** Tried in order. The members of one group share the load. */
-  readonly groups: readonly (readonly Candidate[])[];
+  /** Tried in order, but the members of one group share the load. */
+  readonly candidates: readonly Candidate[];
   readonly totalMs: number;
   readonly complex: { readonly longerThan: number; readonly keywords?: RegExp };
   readonly system?: string;

@@ -1,14 +1,12 @@
 import type { Config } from './config.js';
 import { crossCheck } from './cross-checks.js';
 import { fileSchema, type ConfigFile } from './file-schema.js';
-import { ConfigError, problemsOf } from './problems.js';
+import { problemsOf } from './problems.js';
 import { resolveConfig } from './resolve-config.js';
 import { YamlSource, type Environment } from './yaml-source.js';
 
 /** Changes a file's settings before they are checked against each other, as command-line flags do. */
 export type Override = (file: ConfigFile) => ConfigFile;
-
-const LARGEST_FILE_BYTES = 8 * 2 ** 20;
 
 /** Throws a ConfigError that lists every mistake with its line, its key and its mend. */
 export function parseConfig(text: string, env: Environment, override?: Override): Config {
@@ -19,15 +17,4 @@ export function parseConfig(text: string, env: Environment, override?: Override)
   const problems = crossCheck(file);
   if (problems.length > 0) throw source.errorFor(problems);
   return resolveConfig(file);
-}
-
-export function decodeConfig(bytes: Uint8Array): string {
-  if (bytes.length > LARGEST_FILE_BYTES) {
-    throw new ConfigError([{ path: [], message: 'The file is over 8 MB. Is it the right one?' }]);
-  }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new ConfigError([{ path: [], message: 'The file is not UTF-8. Save it as UTF-8.' }]);
-  }
 }

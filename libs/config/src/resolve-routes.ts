@@ -32,7 +32,7 @@ export function resolveModels(file: ConfigFile): Map<string, Model> {
 
 export function resolveRoutes(file: ConfigFile, models: Map<string, Model>): Map<string, Route> {
   return mapEntries(file.routes, (entry, id) => {
-    const groups = entry.models.map((members, group) =>
+    const candidates = entry.models.flatMap((members, group) =>
       [members].flat().map(({ model, weight = 1, only }) => ({
         model: lookUp(models, model),
         group,
@@ -44,8 +44,8 @@ export function resolveRoutes(file: ConfigFile, models: Map<string, Model>): Map
     const { longerThan, keywords } = { ...DEFAULTS.complex, ...entry.complex };
     return {
       id,
-      groups,
-      totalMs: Math.max(...groups.flat().map((candidate) => candidate.timeouts.totalMs)),
+      candidates,
+      totalMs: Math.max(...candidates.map((candidate) => candidate.timeouts.totalMs)),
       complex: { longerThan, keywords: keywordPattern(keywords) },
       system: entry.system,
       defaults: entry.defaults ?? {},

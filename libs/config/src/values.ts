@@ -198,3 +198,9 @@ export function url(...schemes: string[]) {
     )
     .overwrite((value) => value.replace(/^\w+:/, (scheme) => scheme.toLowerCase()));
 }
+
+export function parseDurationMs(typed: string): number | undefined {
+  return typed.length > LONGEST_SCALAR
+    ? undefined
+    : parseQuantity(typed.trim().toLowerCase(), TIME_UNITS);
+}

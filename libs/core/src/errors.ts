@@ -15,6 +15,8 @@ const STATUS = {
   internal: 500,
   /** An answer broke off after part of it had been sent. */
   stream_interrupted: 502,
+  /** The model kept calling the gateway's tools and never answered. */
+  too_many_tool_rounds: 502,
   /** The global limit is spent, or Redis is down under `whenDown: reject`. */
   overloaded: 503,
   no_model_available: 503,
@@ -61,4 +63,12 @@ export class GatewayError extends Error {
 
 export function invalidRequest(message: string, param?: string): GatewayError {
   return new GatewayError('invalid_request', message, { param });
+}
+
+/** No model answered, through no fault of the caller's: a stale or static answer may stand in. */
+export function isOutage(error: unknown): boolean {
+  return (
+    error instanceof GatewayError &&
+    (error.code === 'no_model_available' || error.code === 'timeout')
+  );
 }

@@ -1,7 +1,15 @@
 import type { Candidate, Config, Model, Route } from '#config';
+import { addUsage, NO_USAGE, type Usage } from './answer.js';
 import type { Caller } from './caller.js';
 import type { GatewayError } from './errors.js';
-import type { Allowance, AttemptRecord, Fallback, Outcome, Refusal } from './outcome.js';
+import type {
+  Allowance,
+  AttemptRecord,
+  Fallback,
+  FallbackReason,
+  Outcome,
+  Refusal,
+} from './outcome.js';
 import type { Additions, ModelRequest, PromptSize } from './request.js';
 
 /** The models that a request may go to, in the order to try them. */
@@ -43,10 +51,13 @@ export class Exchange {
   /** On the `performance.now()` clock, like `deadline`. */
   readonly startedAt: number;
   readonly deadline: number;
+  /** The caller set a deadline shorter than the route's. */
+  readonly hurried: boolean;
 
   // Set by the conversation interceptor.
   demand: Demand;
-  additionsFor: (model: Model) => Additions = () => NO_ADDITIONS;
+  /** Without a model: everything, before any of it is trimmed to fit one. */
+  additionsFor: (model?: Model) => Additions = () => NO_ADDITIONS;
   /** Counts up while the gateway runs tools; each round passes the inner interceptors again. */
   round = 0;
   memoryLost = false;
@@ -58,13 +69,19 @@ export class Exchange {
   // Set by the cache interceptor.
   cache?: 'hit' | 'miss' | 'stale';
 
-  /** Set by the circuit interceptor: the plan as it stands, given each model's health. */
+  // Set by the circuit interceptor.
+  /** The plan as it stands, given each model's health. */
   order: Plan;
+  /** The model that would answer if all were well. */
+  firstChoice?: Model;
 
   // Filled by the failover loop.
   readonly attempts: AttemptRecord[] = [];
   readonly fallbacks: Fallback[] = [];
-  /** Output of this round has reached the caller, so no other answer can take its place. */
+  readonly modelRefusals: Refusal[] = [];
+  /** Calls to providers so far, those still running included. */
+  calls = 0;
+  /** Output has reached the caller, so no other answer can take its place. */
   spoken = false;
   /** Set once an answer is whole. */
   outcome?: Outcome;
@@ -72,6 +89,7 @@ export class Exchange {
   /** Why the exchange was cut short: the caller left, or its time ran out. */
   abortReason?: GatewayError;
   private controller?: AbortController;
+  private readonly abortListeners: ((reason: GatewayError) => void)[] = [];
   private finalizers: (() => void)[] = [];
 
   constructor(input: ExchangeInput) {
@@ -85,6 +103,7 @@ export class Exchange {
     this.sessionId = input.sessionId;
     this.startedAt = input.startedAt;
     this.deadline = input.startedAt + input.totalMs;
+    this.hurried = input.totalMs < input.route.totalMs;
     this.demand = demandOf(input.request);
   }
 
@@ -97,8 +116,31 @@ export class Exchange {
 
   /** Only signals: each part of the chain then unwinds and settles what it holds. */
   abort(reason: GatewayError): void {
-    this.abortReason ??= reason;
-    this.controller?.abort(this.abortReason);
+    if (this.abortReason) return;
+    this.abortReason = reason;
+    this.controller?.abort(reason);
+    for (const listener of this.abortListeners) listener(reason);
+  }
+
+  /** For what every request does, where an event listener on `signal` would cost too much. */
+  onAbort(listener: (reason: GatewayError) => void): void {
+    this.abortListeners.push(listener);
+  }
+
+  /** Why the answer is not the first choice's, if it is not. */
+  fallbackReason(answering: Model | undefined): FallbackReason | undefined {
+    if (answering === this.firstChoice) return undefined;
+    return this.fallbacks.find(({ model }) => model === this.firstChoice)?.reason;
+  }
+
+  /** What all of the request's finished calls add up to. */
+  get charged(): { usage: Usage; costNanos: number } {
+    const total = { usage: NO_USAGE, costNanos: 0 };
+    for (const { usage, costNanos } of this.attempts) {
+      total.usage = addUsage(total.usage, usage);
+      total.costNanos += costNanos;
+    }
+    return total;
   }
 
   throwIfAborted(): void {

@@ -14,6 +14,7 @@ const TYPES: Record<ErrorCode, string> = {
   insufficient_quota: 'insufficient_quota',
   caller_left: 'invalid_request_error',
   internal: 'server_error',
+  too_many_tool_rounds: 'server_error',
   stream_interrupted: 'server_error',
   overloaded: 'server_error',
   no_model_available: 'server_error',

@@ -1,0 +1,149 @@
+// The one place where a provider's error becomes a decision.
+import type { Provider } from '#config';
+import { GatewayError, type ErrorCode } from '#core';
+import { readErrorBody, type ProviderCall } from '#protocol';
+import type { ErrorKind, ProviderError } from './adapters/adapter.js';
+import { ADAPTERS } from './adapters/adapters.js';
+import { providerFault, timedOut, type Failure } from './failure.js';
+import { retryAfterMs, type ReplyHeaders } from './reply-headers.js';
+
+/** Someone has to mend a key or pay a bill, and until then one call this often is enough. */
+const ACCOUNT_REST_MS = 30_000;
+const LONGEST_REASON = 1000;
+
+/** An error inside a 200 has no status of its own, only these words. */
+const STATUS_BY_WORD: readonly [RegExp, number][] = [
+  [/rate_limit|slow_down|^429$/, 429],
+  [/overloaded|unavailable|^503$/, 503],
+  [/^authentication_error$|^invalid_api_key$/, 401],
+  [/^invalid_request_error$|^request_too_large$/, 400],
+];
+
+const SETTINGS =
+  /\b(temperature|top_p|top_k|seed|(frequency|presence)_penalty|max_tokens|max_completion_tokens|stream_options)\b/;
+const REFUSES_SETTING =
+  /unsupported (parameter|value)|unrecognized request argument|is deprecated|not (supported|permitted)/i;
+
+export interface ErrorReply {
+  readonly status: number;
+  readonly headers: ReplyHeaders;
+  readonly body: string;
+}
+
+export function classifyReply(provider: Provider, call: ProviderCall, reply: ErrorReply): Failure {
+  const body = readErrorBody(reply.body);
+  const inside200 = reply.status < 300;
+  if (inside200 && !body) return providerFault('unreadable answer');
+  const { type = '', code = '', detailCode = '', message = '', param = '' } = body ?? {};
+  const status = inside200 ? statusOf(type, code) : reply.status;
+  const error = { status, type, code, detailCode, message: reasonFor(message, provider), param };
+
+  const kind = ADAPTERS[provider.type].kindOf(error);
+  // A page from a proxy says nothing about the caller's request, unless that it was too large.
+  const failure =
+    !body && kind === 'bad_request' && status !== 413
+      ? providerFault(`status ${status} from a proxy`, 'never')
+      : decide(kind, error, call);
+  return inside200 ? failure : withAdvice(failure, reply.headers);
+}
+
+export function classifyNetworkError(error: Error): Failure {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'UND_ERR_CONNECT_TIMEOUT') return timedOut('connect timeout');
+  return providerFault(`connection failed (${code ?? error.name})`);
+}
+
+function decide(kind: ErrorKind, error: ProviderError, call: ProviderCall): Failure {
+  const cause = `${kind.replaceAll('_', ' ')} (${error.status})`;
+  const neutral = { cause, blame: false, retry: 'never' } as const;
+  switch (kind) {
+    case 'server_error':
+      return providerFault(cause, error.status >= 500 || error.status === 408 ? 'always' : 'never');
+    case 'overload':
+      return providerFault(cause, 'if_blip');
+    case 'conflict':
+      return { ...neutral, result: 'api_error', retry: 'always' };
+    case 'rate_limit':
+    case 'queue_full':
+      return { ...neutral, result: 'rate_limited', retry: 'if_blip' };
+    case 'bad_key':
+    case 'no_credit':
+      return { ...neutral, result: 'api_error', restMs: ACCOUNT_REST_MS };
+    case 'no_such_model':
+    case 'forbidden':
+    case 'not_found':
+      return decideDenial(kind, error, call, cause);
+    case 'context_length':
+      return {
+        ...neutral,
+        result: 'context_length',
+        refusal: refusalOf('context_length_exceeded', error),
+      };
+    case 'over_rate_limit_alone':
+    case 'lacks_feature':
+      return { ...neutral, result: 'unsupported', refusal: refusalOf('unsupported', error) };
+    case 'content_filter':
+      return { ...neutral, result: 'caller_error', refusal: refusalOf('invalid_request', error) };
+    case 'bad_request':
+      return {
+        ...neutral,
+        // Where we translated the request, the fault may be ours, and another model may take it.
+        result: call.passThrough ? 'caller_error' : 'unsupported',
+        refusal: refusalOf('invalid_request', error),
+        refusedSetting: REFUSES_SETTING.test(error.message)
+          ? SETTINGS.exec(error.param || error.message)?.[1]
+          : undefined,
+      };
+  }
+}
+
+/** A 403 or 404 can be about the model, about the endpoint or about one request. */
+function decideDenial(
+  kind: ErrorKind,
+  error: ProviderError,
+  call: ProviderCall,
+  cause: string,
+): Failure {
+  const neutral = { cause, blame: false, retry: 'never' } as const;
+  if (kind === 'not_found' && call.passThrough && error.param && error.param !== 'model') {
+    return { ...neutral, result: 'caller_error', refusal: refusalOf('invalid_request', error) };
+  }
+  // The caller chose this endpoint, and a model that lacks it may be fine for everyone else.
+  if (call.endpoint !== 'chat') {
+    const message = `The model does not serve the ${call.endpoint} API.`;
+    const refusal = kind === 'not_found' ? new GatewayError('unsupported', message) : undefined;
+    return { ...neutral, result: refusal ? 'unsupported' : 'api_error', refusal };
+  }
+  if (kind === 'no_such_model') return { ...neutral, result: 'api_error', restMs: ACCOUNT_REST_MS };
+  // A firewall's 403 can follow from one prompt. The breaker can tell one caller from all; a rest cannot.
+  return providerFault(cause, 'never');
+}
+
+function withAdvice(failure: Failure, headers: ReplyHeaders): Failure {
+  const advice = headers['x-should-retry'];
+  if (failure.refusal ?? failure.restMs) return failure;
+  const waitMs = retryAfterMs(headers);
+  const invited = advice === 'true' || (waitMs !== undefined && failure.retry !== 'never');
+  const retry = advice === 'false' ? 'never' : invited ? 'always' : failure.retry;
+  return { ...failure, retry, retryAfterMs: waitMs };
+}
+
+function statusOf(type: string, code: string): number {
+  return STATUS_BY_WORD.find(([word]) => word.test(code) || word.test(type))?.[1] ?? 500;
+}
+
+function reasonFor(message: string, { apiKey }: Provider): string {
+  return (apiKey ? message.replaceAll(apiKey, '[key]') : message).slice(0, LONGEST_REASON);
+}
+
+function refusalOf(code: ErrorCode, error: ProviderError): GatewayError {
+  return new GatewayError(
+    code,
+    error.message || `The provider refused the request (${error.status}).`,
+    {
+      param: error.param || undefined,
+      providerCode: code === 'invalid_request' ? error.code || undefined : undefined,
+      status: error.status === 413 ? 413 : undefined,
+    },
+  );
+}

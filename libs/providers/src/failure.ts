@@ -1,0 +1,30 @@
+import type { AttemptResult, GatewayError } from '#core';
+
+/** Why a call failed, and the separate answers to: retry it? move on? blame the provider? */
+export interface Failure {
+  readonly result: Exclude<AttemptResult, 'success'>;
+  /** In our own fixed words, so that it is safe to log. */
+  readonly cause: string;
+  /**
+   * `if_blip`: at once where the model has been serving well, else after the other models.
+   * `if_last`: only when no other model remains.
+   */
+  readonly retry: 'always' | 'if_blip' | 'if_last' | 'never';
+  /** Counts against the breaker. */
+  readonly blame: boolean;
+  readonly retryAfterMs?: number;
+  /** The account or the model is out of service, so the fleet should leave it alone this long. */
+  readonly restMs?: number;
+  /** The model refuses this request as such. With the result `caller_error`, no other model is asked. */
+  readonly refusal?: GatewayError;
+  /** The call may go through without this setting. */
+  readonly refusedSetting?: string;
+}
+
+export function providerFault(cause: string, retry: Failure['retry'] = 'always'): Failure {
+  return { result: 'api_error', cause, retry, blame: true };
+}
+
+export function timedOut(cause: string): Failure {
+  return { result: 'timeout', cause, retry: 'if_last', blame: true };
+}

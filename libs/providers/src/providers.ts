@@ -1,0 +1,76 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { LiveConfig, type Config, type Model, type Provider } from '#config';
+import type { Additions, ModelRequest } from '#core';
+import { prepareCall, type ProviderCall, type Unsupported } from '#protocol';
+import { learnAddresses, type Addresses } from './addresses.js';
+import { RefusedSettings } from './refused-settings.js';
+import { Transport } from './transport.js';
+import { UpstreamCall, type CallListener } from './upstream-call.js';
+
+export interface SendOptions {
+  readonly stream: boolean;
+  readonly connectMs: number;
+}
+
+/** Prepares and sends calls to every type of provider. */
+@Injectable()
+export class Providers implements OnApplicationBootstrap {
+  private readonly addresses = new WeakMap<Provider, Addresses>();
+  private readonly refusedSettings = new RefusedSettings();
+
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly transport: Transport,
+  ) {}
+
+  async onApplicationBootstrap(): Promise<void> {
+    this.config.beforeChange((config) => this.learn(config));
+    await this.learn(this.config.current);
+  }
+
+  prepare(request: ModelRequest, additions: Additions, model: Model): ProviderCall | Unsupported {
+    return prepareCall(request, additions, {
+      model,
+      refusedSettings: this.refusedSettings.of(model, request),
+    });
+  }
+
+  /** From now on `prepare` leaves the setting out, or spells it the other way. */
+  noteRefusedSetting(model: Model, request: ModelRequest, setting: string): void {
+    this.refusedSettings.add(model, request, setting);
+  }
+
+  send(
+    { provider }: Model,
+    call: ProviderCall,
+    options: SendOptions,
+    listener: CallListener,
+  ): UpstreamCall {
+    const address = this.addresses.get(provider)?.get(call.endpoint);
+    if (!address) throw new Error(`The ${provider.type} SDK gave no address for ${call.endpoint}.`);
+    const { origin, path } = address;
+    const headers = call.headers ? mergeHeaders(address.headers, call.headers) : address.headers;
+    const upstream = new UpstreamCall(provider, call, options.stream, listener);
+    this.transport
+      .dispatcherFor(origin, options.connectMs, provider.proxy)
+      .dispatch({ origin, path, method: 'POST', headers, body: call.body }, upstream);
+    return upstream;
+  }
+
+  private async learn(config: Config): Promise<void> {
+    for (const { provider } of config.models.values()) {
+      if (!this.addresses.has(provider))
+        this.addresses.set(provider, await learnAddresses(provider));
+    }
+  }
+}
+
+type Headers = Readonly<Record<string, string>>;
+
+/** A caller's beta features add to those that the config turns on. */
+function mergeHeaders(usual: Headers, own: Headers): Headers {
+  const merged = { ...usual, ...own };
+  const [configured, asked] = [usual['anthropic-beta'], own['anthropic-beta']];
+  if (configured && asked) merged['anthropic-beta'] = `${configured},${asked}`;
+  return merged;
+}

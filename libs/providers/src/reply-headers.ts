@@ -1,0 +1,38 @@
+// What a provider's response headers say about when to call it again.
+import { parseDurationMs } from '#config';
+import type { QuotaHeaders } from './adapters/adapter.js';
+
+export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;
+
+/** Calls already in flight will take about this much of a quota before the fleet hears of it. */
+const HEADROOM = 0.01;
+/** Providers count by the minute. */
+const LONGEST_RESET_MS = 60_000;
+
+export function retryAfterMs(headers: ReplyHeaders): number | undefined {
+  const precise = Number(headers['retry-after-ms'] ?? NaN);
+  return precise >= 0 ? precise : readWaitMs(headers['retry-after']);
+}
+
+/** How long until a quota that is all but spent is back; 0 when none is. */
+export function quotaWaitMs(headers: ReplyHeaders, quotas: readonly QuotaHeaders[]): number {
+  let waitMs = 0;
+  for (const quota of quotas) {
+    const remaining = Number(headers[quota.remaining] ?? NaN);
+    // Azure sends -1 for "unknown".
+    if (remaining >= 0 && remaining <= Number(headers[quota.limit] ?? 0) * HEADROOM) {
+      waitMs = Math.max(waitMs, readWaitMs(headers[quota.reset]) ?? 1000);
+    }
+  }
+  return Math.min(waitMs, LONGEST_RESET_MS);
+}
+
+/** Seconds, a duration such as `6m0s`, or a date. */
+function readWaitMs(header: string | string[] | undefined): number | undefined {
+  if (typeof header !== 'string' || header === '') return undefined;
+  const seconds = Number(header);
+  const waitMs = Number.isNaN(seconds)
+    ? (parseDurationMs(header) ?? Date.parse(header) - Date.now())
+    : seconds * 1000;
+  return Number.isFinite(waitMs) ? Math.max(0, waitMs) : undefined;
+}

@@ -1,0 +1,38 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { EnvHttpProxyAgent, Pool, ProxyAgent, type Dispatcher } from 'undici';
+import { isLoopback } from '#config';
+
+/** The keep-alive pools that every provider's calls share. */
+@Injectable()
+export class Transport implements OnApplicationShutdown {
+  private readonly dispatchers = new Map<string, Dispatcher>();
+
+  dispatcherFor(origin: string, connectMs: number, proxy: string | undefined): Dispatcher {
+    const key = `${origin} ${connectMs} ${proxy ?? ''}`;
+    let dispatcher = this.dispatchers.get(key);
+    if (!dispatcher) {
+      dispatcher = createDispatcher(origin, connectMs, proxy);
+      this.dispatchers.set(key, dispatcher);
+    }
+    return dispatcher;
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all(Array.from(this.dispatchers.values(), (dispatcher) => dispatcher.destroy()));
+  }
+}
+
+function createDispatcher(
+  origin: string,
+  connectMs: number,
+  proxy: string | undefined,
+): Dispatcher {
+  // Each attempt has timeouts of its own, so undici's five minutes for headers and body are off.
+  const options = { connectTimeout: connectMs, headersTimeout: 0, bodyTimeout: 0 };
+  if (proxy) return new ProxyAgent({ ...options, uri: proxy });
+  const { HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy } = process.env;
+  const proxied = [HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].some(Boolean);
+  // A local model's prompts must not leave the machine because a shell has a proxy set.
+  const local = isLoopback(new URL(origin).hostname.replace(/^\[|\]$/g, ''));
+  return proxied && !local ? new EnvHttpProxyAgent(options) : new Pool(origin, options);
+}

@@ -1,0 +1,169 @@
+import type { Dispatcher } from 'undici';
+import type { Provider } from '#config';
+import { joinBuffers, type Answer } from '#core';
+import type { Frame, ProviderCall, StreamReader } from '#protocol';
+import { ADAPTERS } from './adapters/adapters.js';
+import { classifyNetworkError, classifyReply } from './classify.js';
+import { providerFault, type Failure } from './failure.js';
+import { quotaWaitMs, type ReplyHeaders } from './reply-headers.js';
+
+const LARGEST_ANSWER_BYTES = 256 * 2 ** 20;
+const LARGEST_ERROR_BYTES = 64 * 2 ** 10;
+/** After a stream's end marker the body may still close by itself, which saves the connection. */
+const LINGER_MS = 1000;
+
+/** Hears at most one of `onAnswer`, `onStreamEnd` and `onFailure`, and nothing after `cancel`. */
+export interface CallListener {
+  /** The provider has taken the call. If its quota is all but spent, `quotaWaitMs` is above 0. */
+  onAccepted(quotaWaitMs: number): void;
+  /** The frames of one network read. */
+  onFrames(frames: readonly Frame[]): void;
+  onStreamEnd(): void;
+  onAnswer(answer: Answer): void;
+  onFailure(failure: Failure): void;
+}
+
+/** One HTTP call to a provider, from undici's bytes to frames, an answer or a failure. */
+export class UpstreamCall implements Dispatcher.DispatchHandler {
+  private controller?: Dispatcher.DispatchController;
+  private status = 0;
+  private headers: ReplyHeaders = {};
+  private reader?: StreamReader;
+  /** The body, or of a stream what came before its first frame, which may turn out to be an error. */
+  private chunks?: Buffer[] = [];
+  private unread: Buffer[] = [];
+  private bytes = 0;
+  private linger?: NodeJS.Timeout;
+  private closed = false;
+
+  constructor(
+    private readonly provider: Provider,
+    private readonly call: ProviderCall,
+    private readonly stream: boolean,
+    private listener: CallListener | undefined,
+  ) {}
+
+  /** Closes the connection, so that the provider stops working too. */
+  cancel(): void {
+    this.listener = undefined;
+    if (!this.closed && !this.linger) this.controller?.abort(new Error('cancelled'));
+  }
+
+  pause(): void {
+    this.controller?.pause();
+  }
+
+  resume(): void {
+    this.controller?.resume();
+  }
+
+  /** There is a connection, so the provider may have begun work that it will bill. */
+  get sent(): boolean {
+    return this.controller !== undefined;
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.controller = controller;
+    if (!this.listener) this.cancel();
+  }
+
+  onResponseStart(_: unknown, status: number, headers: ReplyHeaders): void {
+    this.status = status;
+    this.headers = headers;
+    if (status < 200 || status >= 300) return;
+    if (this.stream) this.reader = this.call.createReader();
+    this.listener?.onAccepted(quotaWaitMs(headers, ADAPTERS[this.provider.type].quotas));
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    if (!this.listener) return;
+    this.bytes += chunk.length;
+    this.chunks?.push(chunk);
+    if (this.status >= 300 && this.bytes > LARGEST_ERROR_BYTES) {
+      this.fail(this.classify(this.body().toString()));
+    } else if (this.bytes > LARGEST_ANSWER_BYTES) {
+      this.fail(providerFault('answer too large', 'never'));
+    } else if (this.reader && this.unread.push(chunk) === 1) {
+      // undici hands over each HTTP chunk by itself; those of one network read are handled as one.
+      queueMicrotask(() => this.readUnread());
+    }
+  }
+
+  onResponseEnd(): void {
+    this.close();
+    this.readUnread();
+    if (this.reader) this.pass(this.reader.flush());
+    if (!this.listener) return;
+    if (!this.chunks) {
+      this.detach()?.onStreamEnd();
+      return;
+    }
+    const body = this.body();
+    const answer = this.status < 300 && !this.stream ? this.call.readAnswer(body) : undefined;
+    if (answer) this.detach()?.onAnswer(answer);
+    else this.fail(this.classify(body.toString('utf8', 0, LARGEST_ERROR_BYTES)));
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    this.close();
+    this.readUnread();
+    if (!this.listener) return;
+    // The status of a refusal holds even when its body was cut.
+    this.fail(
+      this.status >= 300 ? this.classify(this.body().toString()) : classifyNetworkError(error),
+    );
+  }
+
+  private readUnread(): void {
+    if (this.reader && this.unread.length > 0)
+      this.pass(this.reader.read(joinBuffers(this.unread.splice(0))));
+  }
+
+  private pass(frames: Frame[]): void {
+    const last = frames.at(-1);
+    if (!last) return;
+    this.chunks = undefined;
+    const broken = last.end === 'error' || last.end === 'unreadable';
+    if (broken) frames.pop();
+    if (frames.length > 0) this.listener?.onFrames(frames);
+    if (broken) {
+      this.fail(
+        last.end === 'error' ? this.classify(last.data) : providerFault('unreadable chunk'),
+      );
+    } else if (last.end && this.listener) {
+      this.resume();
+      if (!this.closed)
+        this.linger = setTimeout(() => this.controller?.abort(new Error('ended')), LINGER_MS);
+      this.detach()?.onStreamEnd();
+    }
+  }
+
+  private classify(body: string): Failure {
+    return classifyReply(this.provider, this.call, {
+      status: this.status,
+      headers: this.headers,
+      body,
+    });
+  }
+
+  private body(): Buffer {
+    return joinBuffers(this.chunks ?? []);
+  }
+
+  private fail(failure: Failure): void {
+    const listener = this.detach();
+    this.cancel();
+    listener?.onFailure(failure);
+  }
+
+  private detach(): CallListener | undefined {
+    const { listener } = this;
+    this.listener = undefined;
+    return listener;
+  }
+
+  private close(): void {
+    this.closed = true;
+    clearTimeout(this.linger);
+  }
+}
