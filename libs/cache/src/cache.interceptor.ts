@@ -1,0 +1,109 @@
+import { Injectable } from '@nestjs/common';
+import {
+  ExchangeInterceptor,
+  isOutage,
+  type Answer,
+  type Exchange,
+  type Next,
+  type Outcome,
+} from '#core';
+import { AnswerStore, type CachedAnswer } from './answer.store.js';
+import { fingerprintOf } from './fingerprint.js';
+import { Flights } from './flights.js';
+
+/** The exact-match cache, on routes that ask for it. */
+@Injectable()
+export class CacheInterceptor extends ExchangeInterceptor {
+  constructor(
+    private readonly store: AnswerStore,
+    private readonly flights: Flights,
+  ) {
+    super();
+  }
+
+  protected appliesTo({ route, request }: Exchange): boolean {
+    // State held at a provider can change under the same id.
+    return (
+      route.cache !== undefined &&
+      (request.kind === 'embedding' || request.providerState === undefined)
+    );
+  }
+
+  protected async around(exchange: Exchange, next: Next): Promise<Outcome> {
+    const { ttlMs = 0, staleIfErrorMs = 0 } = exchange.route.cache ?? {};
+    const fingerprint = fingerprintOf(exchange);
+    const stored = await this.store.get(fingerprint);
+    const cached = stored && canReplay(stored.answer, exchange) ? stored : undefined;
+    const ageMs = cached ? Date.now() - cached.storedAt : Infinity;
+    if (cached && ageMs < ttlMs) return replay(cached, exchange, 'cache');
+
+    exchange.cache = 'miss';
+    try {
+      return await this.share(fingerprint, exchange, async () => {
+        const outcome = await next();
+        const fresh = cacheable(outcome, exchange);
+        if (fresh) await this.store.set(fingerprint, fresh, ttlMs + staleIfErrorMs);
+        return outcome;
+      });
+    } catch (error) {
+      if (!cached || ageMs >= ttlMs + staleIfErrorMs || !isOutage(error) || exchange.spoken)
+        throw error;
+      return replay(cached, exchange, 'stale');
+    }
+  }
+
+  /** Waits for an identical call if one is under way, and takes over if its caller gave up. */
+  private async share(
+    fingerprint: string,
+    exchange: Exchange,
+    fetch: () => Promise<Outcome>,
+  ): Promise<Outcome> {
+    for (;;) {
+      const flight = this.flights.join(fingerprint, exchange);
+      if (!flight) return this.flights.lead(fingerprint, exchange, fetch());
+      const landing = await flight;
+      const { leader } = landing;
+      if ('error' in landing && (leader.abortReason ?? !isOutage(landing.error))) continue;
+      if (
+        'outcome' in landing &&
+        !(isShareable(landing.outcome, leader) && canReplay(landing.outcome.answer, exchange))
+      ) {
+        return fetch();
+      }
+      exchange.firstChoice = leader.firstChoice;
+      exchange.fallbacks.push(...leader.fallbacks);
+      if ('error' in landing) throw landing.error;
+      exchange.cache = 'hit';
+      return { ...landing.outcome, source: 'cache' };
+    }
+  }
+}
+
+/** Output with no neutral form can be sent again only as the very body that it came in. */
+function canReplay({ native, body }: Answer, { request }: Exchange): boolean {
+  return native.length === 0 || (body !== undefined && !request.stream);
+}
+
+/** The gateway's own tool rounds are live by nature. */
+function isShareable({ answer }: Outcome, { request }: Exchange): boolean {
+  return request.dialect !== 'simple' || answer.finish !== 'tool_calls';
+}
+
+/** A degraded answer is not kept, or it would outlive the trouble that caused it. */
+function cacheable(outcome: Outcome, exchange: Exchange): CachedAnswer | undefined {
+  const { model, answer, resumed, dropped } = outcome;
+  const degraded =
+    resumed === true || exchange.memoryLost || exchange.fallbackReason(model) !== undefined;
+  if (!model || degraded || answer.finish === 'content_filter') return undefined;
+  if (!isShareable(outcome, exchange) || !canReplay(answer, exchange)) return undefined;
+  return { modelId: model.id, storedAt: Date.now(), answer, dropped };
+}
+
+function replay(
+  { modelId, answer, dropped }: CachedAnswer,
+  exchange: Exchange,
+  source: 'cache' | 'stale',
+): Outcome {
+  exchange.cache = source === 'cache' ? 'hit' : 'stale';
+  return { source, answer, dropped, model: exchange.config.models.get(modelId) };
+}

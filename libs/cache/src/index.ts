@@ -1,0 +1,2 @@
+export { CacheInterceptor } from './cache.interceptor.js';
+export { CacheModule } from './cache.module.js';

@@ -1,0 +1,58 @@
+import type { MemorySettings, Model } from '#config';
+import type { Message } from '#core';
+import type { Entry } from './entry.js';
+import { newestFitting, newestWithin, turnContinuedBy, turnsOf, wellFormed } from './turns.js';
+
+/** What a session holds for one request. */
+export class Recollection {
+  /** Finished turns, oldest first. */
+  private readonly finished: Message[][];
+  /** The turn whose tool results the request brings. It is sent whatever else is dropped. */
+  private readonly open: Message[];
+  private readonly openEntries: readonly Entry[];
+
+  constructor(
+    readonly entries: readonly Entry[],
+    incoming: readonly Message[],
+    private readonly settings: MemorySettings,
+  ) {
+    const turns = turnsOf(entries);
+    const continued = turnContinuedBy(incoming, turns);
+    this.open = continued ? wellFormed(continued.messages, incoming) : [];
+    this.openEntries = continued?.entries ?? [];
+    const others = turns.filter((turn) => turn !== continued);
+    const room = { ...settings, maxMessages: settings.maxMessages - this.open.length };
+    this.finished = newestWithin(others, room)
+      .map((turn) => wellFormed(turn.messages))
+      .filter((turn) => turn[0]?.role === 'user');
+  }
+
+  isSwitchTo(model: Model): boolean {
+    const last = this.entries.at(-1);
+    return last !== undefined && last.model !== model.id;
+  }
+
+  everything(): Message[] {
+    return [...this.finished.flat(), ...this.open];
+  }
+
+  /** `roomFor` gives the tokens left in the model's window beside the messages that must be sent. */
+  historyFor(model: Model, roomFor: (required: readonly Message[]) => number): Message[] {
+    if (this.clearsFor(model)) return this.open;
+    if (model.contextWindow === undefined) return this.everything();
+    return [...newestFitting(this.finished, roomFor(this.open)).flat(), ...this.open];
+  }
+
+  /** The entries that are no longer wanted once `added` is stored. It may be among them. */
+  outdatedBy(added: Entry, model: Model): Entry[] {
+    const candidates = [...(this.clearsFor(model) ? this.openEntries : this.entries), added];
+    const kept = new Set(
+      newestWithin(turnsOf(candidates), this.settings).flatMap((turn) => turn.entries),
+    );
+    return [...this.entries, added].filter((entry) => !kept.has(entry));
+  }
+
+  private clearsFor(model: Model): boolean {
+    return this.settings.onModelSwitch === 'clear' && this.isSwitchTo(model);
+  }
+}
