@@ -1,0 +1,4 @@
+export { InFlight } from './in-flight.js';
+export { createLog } from './json-log.js';
+export { RequestRecorder } from './request-recorder.js';
+export { TelemetryModule } from './telemetry.module.js';

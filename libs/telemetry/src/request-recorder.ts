@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { Log, NANOS_A_DOLLAR, type GatewayError } from '#core';
+import { outcomeOf, outcomeOfError, type FinishedRequest } from './finished-request.js';
+import { Metrics } from './metrics.js';
+import { Tracing } from './tracing.js';
+
+/** Gives each request its metrics, its one log line and, if tracing is on, its spans. */
+@Injectable()
+export class RequestRecorder {
+  constructor(
+    private readonly metrics: Metrics,
+    private readonly tracing: Tracing,
+    private readonly log: Log,
+  ) {}
+
+  record(request: FinishedRequest): void {
+    const { exchange, api, status, error } = request;
+    const outcome = outcomeOf(request);
+    const durationMs = performance.now() - exchange.startedAt;
+    this.metrics.countRequest(exchange, api, outcome, durationMs);
+
+    const model = exchange.outcome?.model;
+    const { usage, costNanos } = exchange.charged;
+    const failed = exchange.attempts.filter(({ cause }) => cause);
+    const line = {
+      requestId: exchange.id,
+      traceId: this.tracing.trace(request, outcome),
+      api,
+      route: exchange.route.id,
+      key: exchange.caller.key?.name,
+      status,
+      outcome,
+      error: error?.code,
+      limit: exchange.refusal,
+      model: model?.id,
+      attempts: exchange.calls,
+      fallbackReason: exchange.fallbackReason(model),
+      failures:
+        failed.length > 0
+          ? failed.map(({ model, cause }) => ({ model: model.id, cause }))
+          : undefined,
+      resumed: exchange.outcome?.resumed,
+      memoryLost: exchange.memoryLost || undefined,
+      inputTokens: usage.inputTokens,
+      outputTokens: usage.outputTokens,
+      costUsd: costNanos / NANOS_A_DOLLAR,
+      durationMs: Math.round(durationMs),
+    };
+    this.log.info(line, 'request');
+  }
+
+  /** For a request that was refused before its route was known. */
+  recordRefusal(requestId: string, api: string, error: GatewayError): void {
+    const outcome = outcomeOfError(error);
+    this.metrics.countRefused(api, outcome);
+    this.log.info({ requestId, api, status: error.status, outcome, error: error.code }, 'request');
+  }
+}

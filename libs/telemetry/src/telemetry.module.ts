@@ -1,0 +1,11 @@
+import { Module } from '@nestjs/common';
+import { InFlight } from './in-flight.js';
+import { Metrics } from './metrics.js';
+import { RequestRecorder } from './request-recorder.js';
+import { Tracing } from './tracing.js';
+
+@Module({
+  providers: [InFlight, Metrics, Tracing, RequestRecorder],
+  exports: [InFlight, RequestRecorder],
+})
+export class TelemetryModule {}
