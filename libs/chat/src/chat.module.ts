@@ -1,0 +1,29 @@
+import { Module } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
+import { AuthModule } from '#auth';
+import { CacheModule } from '#cache';
+import { CircuitModule } from '#circuit';
+import { ConversationModule } from '#conversation';
+import { ProvidersModule } from '#providers';
+import { RateLimitModule } from '#ratelimit';
+import { TelemetryModule } from '#telemetry';
+import { ChatController } from './chat.controller.js';
+import { Failover } from './failover/failover.js';
+import { GatewayErrorFilter } from './http/gateway-error.filter.js';
+import { ModelsController } from './models.controller.js';
+import { SessionsController } from './simple-api/sessions.controller.js';
+
+@Module({
+  imports: [
+    AuthModule,
+    CacheModule,
+    CircuitModule,
+    ConversationModule,
+    ProvidersModule,
+    RateLimitModule,
+    TelemetryModule,
+  ],
+  controllers: [ChatController, ModelsController, SessionsController],
+  providers: [Failover, { provide: APP_FILTER, useClass: GatewayErrorFilter }],
+})
+export class ChatModule {}

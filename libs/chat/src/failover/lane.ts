@@ -1,0 +1,26 @@
+import type { Model } from '#config';
+
+/** One line of attempts. A request has one, and a second while it hedges. */
+export class Lane {
+  cancelled = false;
+  /** The model that it is working on. */
+  model?: Model;
+  /** Cuts short what the lane is waiting for. */
+  interrupt?: () => void;
+
+  cancel(): void {
+    this.cancelled = true;
+    this.interrupt?.();
+  }
+
+  sleep(waitMs: number): Promise<void> {
+    if (this.cancelled) return Promise.resolve();
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, waitMs);
+      this.interrupt = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+}

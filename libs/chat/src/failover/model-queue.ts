@@ -1,0 +1,94 @@
+import type { Breakers } from '#circuit';
+import type { Candidate, Model } from '#config';
+import { GatewayError, type Exchange, type Fallback, type Plan } from '#core';
+
+/** When a model gave no hint of when it will be back. */
+const USUAL_RETRY_AFTER_MS = 1000;
+
+/** A model's place in the queue, and what the request has already tried there. */
+export interface Place {
+  readonly candidate: Candidate;
+  calls: number;
+  /** It was put off once already. */
+  deferred: boolean;
+  /** When its next call may be made, on the `performance.now()` clock. */
+  retryAt?: number;
+}
+
+/** The models that a request has yet to try, and why it moved on from the others. */
+export class ModelQueue {
+  private places: Place[];
+  private readonly refusals = new Map<Model, GatewayError>();
+  private callerError?: GatewayError;
+
+  constructor(
+    plan: Plan,
+    private readonly exchange: Exchange,
+    private readonly breakers: Breakers,
+  ) {
+    this.places = plan.map((candidate) => ({ candidate, calls: 0, deferred: false }));
+  }
+
+  next(): Place | undefined {
+    return this.callerError ? undefined : this.places.shift();
+  }
+
+  hasFreshModel(): boolean {
+    return this.places.some(
+      ({ candidate, deferred }) => !deferred && !this.breakers.of(candidate.model).obstacle,
+    );
+  }
+
+  /** Comes back to the model if every other fails. */
+  defer(place: Place): void {
+    place.deferred = true;
+    this.places.push(place);
+  }
+
+  /** With a `refusal`, the model would refuse this request at any time. */
+  passOver(fallback: Fallback, refusal?: GatewayError): void {
+    const { fallbacks } = this.exchange;
+    const earlier = fallbacks.findIndex(({ model }) => model === fallback.model);
+    // The first reason stands: a breaker that opened meanwhile is only its consequence.
+    fallbacks[earlier < 0 ? fallbacks.length : earlier] = {
+      ...fallback,
+      reason: fallbacks[earlier]?.reason ?? fallback.reason,
+    };
+    if (refusal) this.refusals.set(fallback.model, refusal);
+  }
+
+  /** A prompt that one model found too long is worth sending only to a larger window. */
+  dropNoLargerThan({ contextWindow = 0 }: Model, refusal: GatewayError): void {
+    const tooSmall = ({ candidate }: Place) =>
+      (candidate.model.contextWindow ?? Infinity) <= contextWindow;
+    for (const { candidate } of this.places.filter(tooSmall)) {
+      this.passOver({ model: candidate.model, reason: 'context_length' }, refusal);
+    }
+    this.places = this.places.filter((place) => !tooSmall(place));
+  }
+
+  /** The caller's own fault: no other model is asked. */
+  stop(error: GatewayError): void {
+    this.callerError ??= error;
+  }
+
+  explain(): GatewayError {
+    if (this.callerError) return this.callerError;
+    const { fallbacks } = this.exchange;
+    const mayRecover = fallbacks.filter(({ model }) => !this.refusals.has(model));
+    const [refusal] = this.refusals.values();
+    if (refusal && mayRecover.length === 0) return refusal;
+
+    const reasons = fallbacks.map(({ model, reason }) => `${model.id}: ${reason}`).join(', ');
+    const waits = mayRecover.map(
+      ({ model, retryAfterMs }) =>
+        this.breakers.of(model).obstacle?.retryAfterMs ?? retryAfterMs ?? USUAL_RETRY_AFTER_MS,
+    );
+    const retryAfterMs = waits.length > 0 ? Math.min(...waits) : USUAL_RETRY_AFTER_MS;
+    return new GatewayError(
+      'no_model_available',
+      `No model of this route can answer now (${reasons}).`,
+      { retryAfterMs },
+    );
+  }
+}

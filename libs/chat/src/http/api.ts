@@ -1,0 +1,52 @@
+import type { Config } from '#config';
+import type { Exchange, GatewayError, JsonBody, ModelRequest, Outcome } from '#core';
+import {
+  chatCodec,
+  countTokensCodec,
+  embeddingsCodec,
+  messagesCodec,
+  responsesCodec,
+  type CallerCodec,
+  type RequestHeaders,
+  type StreamingCodec,
+  type StreamWriter,
+} from '#protocol';
+
+export interface Decoded {
+  readonly request: ModelRequest;
+  /** The simple API names these two in its body; the others use headers. */
+  readonly sessionId?: string;
+  readonly preferred?: string;
+}
+
+/** One of the APIs that callers speak. */
+export interface Api {
+  /** For metrics and logs. */
+  readonly name: string;
+  decode(body: JsonBody, headers: RequestHeaders, config: Config): Decoded;
+  encodeOutcome(outcome: Outcome, exchange: Exchange): Buffer | string;
+  encodeError(error: GatewayError, requestId: string): string;
+  createWriter?(exchange: Exchange): StreamWriter;
+}
+
+function apiOf<Request extends ModelRequest>(
+  name: string,
+  codec: CallerCodec<Request> & Partial<StreamingCodec<Request>>,
+): Api {
+  const createWriter = codec.createWriter?.bind(codec);
+  // An exchange's request is the one that its own API decoded, which is what the casts rely on.
+  return {
+    name,
+    decode: (body, headers) => ({ request: codec.decode(body, headers) }),
+    encodeOutcome: ({ answer }, { request }) =>
+      answer.body ?? codec.encodeAnswer(answer, request as Request),
+    encodeError: (error, requestId) => codec.encodeError(error, requestId),
+    createWriter: createWriter && (({ request }) => createWriter(request as Request)),
+  };
+}
+
+export const chatApi = apiOf('chat', chatCodec);
+export const responsesApi = apiOf('responses', responsesCodec);
+export const embeddingsApi = apiOf('embeddings', embeddingsCodec);
+export const messagesApi = apiOf('messages', messagesCodec);
+export const countTokensApi = apiOf('count_tokens', countTokensCodec);

@@ -1,0 +1,69 @@
+import type { ServerResponse } from 'node:http';
+import type { Exchange, GatewayError } from '#core';
+import type { StreamWriter } from '#protocol';
+import { exchangeHeaders, type Origin } from './response-headers.js';
+
+/** A streamed reply. Its 200 is held until there is output to send, or a heartbeat is due. */
+export class CallerStream {
+  /** Goes into the headers, if they have not left yet. */
+  origin?: Origin;
+  /** From the finish reason on. It waits for `end`, so that the turn is stored before the caller sees it finish. */
+  private tail = '';
+  private readonly heartbeat: NodeJS.Timeout;
+
+  constructor(
+    private readonly response: ServerResponse,
+    readonly writer: StreamWriter,
+    private readonly exchange: Exchange,
+  ) {
+    this.heartbeat = setInterval(() => {
+      if (!this.full) this.send(writer.heartbeat());
+    }, exchange.config.server.heartbeatMs);
+    exchange.onFinish(() => clearInterval(this.heartbeat));
+  }
+
+  get started(): boolean {
+    return this.response.headersSent;
+  }
+
+  /** The caller has yet to read what was sent. */
+  get full(): boolean {
+    return this.response.writableNeedDrain;
+  }
+
+  send(text: string): void {
+    if (text === '') return;
+    this.start();
+    this.heartbeat.refresh();
+    this.response.write(text);
+  }
+
+  holdBack(text: string): void {
+    this.tail += text;
+  }
+
+  onceDrained(listener: () => void): void {
+    this.response.once('drain', listener);
+  }
+
+  end(): void {
+    this.start();
+    this.response.end(this.tail + this.writer.end());
+  }
+
+  fail(error: GatewayError): void {
+    // A caller who has stopped reading would never get the error, and would keep the socket.
+    if (this.full && this.exchange.abortReason) this.response.destroy();
+    else this.response.end(this.writer.fail(error));
+  }
+
+  private start(): void {
+    if (this.started) return;
+    const headers = exchangeHeaders(this.exchange, this.origin);
+    headers['content-type'] = 'text/event-stream; charset=utf-8';
+    headers['cache-control'] = 'no-cache, no-transform';
+    // nginx would otherwise gather the events and send them in lumps.
+    headers['x-accel-buffering'] = 'no';
+    this.response.writeHead(200, headers);
+  }
+}

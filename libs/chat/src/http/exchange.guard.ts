@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import type { FastifyReply } from 'fastify';
+import { Authenticator } from '#auth';
+import { LiveConfig, parseDurationMs, type Route } from '#config';
+import { checkSessionId } from '#conversation';
+import { Exchange, invalidRequest } from '#core';
+import { parseJsonBody, type RequestHeaders } from '#protocol';
+import { Speaks, type GatewayRequest } from './gateway-request.js';
+import { readBody } from './read-body.js';
+import { Responder } from './responder.js';
+import { checkOfferedTools, planFor, preferredModel, routeFor } from './routing.js';
+
+/** Who is calling, and for what. Whatever it refuses has reached no provider and cost no quota. */
+@Injectable()
+export class ExchangeGuard implements CanActivate {
+  constructor(
+    private readonly liveConfig: LiveConfig,
+    private readonly authenticator: Authenticator,
+    private readonly reflector: Reflector,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const http = context.getArgByIndex<GatewayRequest>(0);
+    const reply = context.getArgByIndex<FastifyReply>(1);
+    const api = this.reflector.get(Speaks, context.getHandler());
+    const config = this.liveConfig.current;
+    const { headers, socket } = http.raw;
+
+    const caller = await this.authenticator.identify(headers, socket.remoteAddress, config);
+    const body = parseJsonBody(await readBody(http.raw, config.server.maxBodyBytes));
+    const decoded = api.decode(body, headers, config);
+    const { request } = decoded;
+    const route = routeFor(config, caller, request.route);
+    checkOfferedTools(route, request);
+    const preferredId = decoded.preferred ?? header(headers, 'x-seawall-prefer');
+    const preferred = preferredId === undefined ? undefined : preferredModel(route, preferredId);
+    const sessionId = decoded.sessionId ?? header(headers, 'x-seawall-session');
+    if (sessionId !== undefined) checkSessionId(sessionId);
+
+    http.exchange = new Exchange({
+      id: randomUUID(),
+      config,
+      caller,
+      route,
+      request,
+      plan: planFor(route, request, preferred),
+      preferred,
+      sessionId,
+      startedAt: performance.now(),
+      totalMs: totalMsOf(route, header(headers, 'x-seawall-timeout')),
+    });
+    http.responder = new Responder(reply.hijack().raw, api, http.exchange);
+    return true;
+  }
+}
+
+function header(headers: RequestHeaders, name: string): string | undefined {
+  const value = headers[name];
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+function totalMsOf(route: Route, asked: string | undefined): number {
+  if (asked === undefined) return route.totalMs;
+  const askedMs = parseDurationMs(asked);
+  if (!askedMs)
+    throw invalidRequest('x-seawall-timeout takes a duration with its unit, such as 5s or 800ms.');
+  return Math.min(askedMs, route.totalMs);
+}

@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Log, toGatewayError } from '#core';
+import { RequestRecorder } from '#telemetry';
+import { simpleApi } from '../simple-api/simple.api.js';
+import {
+  chatApi,
+  countTokensApi,
+  embeddingsApi,
+  messagesApi,
+  responsesApi,
+  type Api,
+} from './api.js';
+import { addRetryAdvice } from './response-headers.js';
+import { sendJson } from './send-json.js';
+
+const API_BY_PREFIX: readonly [string, Api][] = [
+  ['/api/', simpleApi],
+  ['/v1/messages/count_tokens', countTokensApi],
+  ['/v1/messages', messagesApi],
+  ['/v1/responses', responsesApi],
+  ['/v1/embeddings', embeddingsApi],
+  ['/v1/chat/', chatApi],
+];
+
+/** Both SDKs call paths such as /v1/models, and only Anthropic's sends this header. */
+export function speaksAnthropic(request: FastifyRequest): boolean {
+  return request.headers['anthropic-version'] !== undefined;
+}
+
+/** Answers a request that was refused before it became an exchange. */
+@Catch()
+export class GatewayErrorFilter implements ExceptionFilter {
+  constructor(
+    private readonly recorder: RequestRecorder,
+    private readonly log: Log,
+  ) {}
+
+  catch(thrown: unknown, host: ArgumentsHost): void {
+    const request = host.getArgByIndex<FastifyRequest>(0);
+    const response = host.getArgByIndex<FastifyReply>(1).hijack().raw;
+    const error = toGatewayError(thrown, this.log);
+    const known = API_BY_PREFIX.find(([prefix]) => request.url.startsWith(prefix))?.[1];
+    const api = known ?? (speaksAnthropic(request) ? messagesApi : chatApi);
+    const requestId = randomUUID();
+    const headers = { 'x-request-id': requestId };
+    addRetryAdvice(headers, error);
+    if (response.headersSent) response.destroy();
+    else sendJson(response, error.status, headers, api.encodeError(error, requestId));
+    this.recorder.recordRefusal(requestId, known?.name ?? 'other', error);
+  }
+}

@@ -1,0 +1,69 @@
+import type { ServerResponse } from 'node:http';
+import { GatewayError, type Exchange, type Outcome } from '#core';
+import { eventsOf } from '#protocol';
+import type { Api } from './api.js';
+import { CallerStream } from './caller-stream.js';
+import { callerLeft } from './read-body.js';
+import { addCost, addRetryAdvice, exchangeHeaders } from './response-headers.js';
+import { sendJson } from './send-json.js';
+
+/** The caller's end of an exchange: watches for its leaving and its deadline, and writes its reply. */
+export class Responder {
+  /** Set when the caller asked for a stream. */
+  readonly stream?: CallerStream;
+
+  constructor(
+    private readonly response: ServerResponse,
+    readonly api: Api,
+    private readonly exchange: Exchange,
+  ) {
+    const writer = exchange.request.stream ? api.createWriter?.(exchange) : undefined;
+    this.stream = writer && new CallerStream(response, writer, exchange);
+
+    const totalMs = Math.round(exchange.deadline - exchange.startedAt);
+    const deadline = setTimeout(() => {
+      exchange.abort(
+        new GatewayError('timeout', `The request did not finish within ${totalMs} ms.`),
+      );
+    }, totalMs);
+    exchange.onFinish(() => clearTimeout(deadline));
+
+    if (response.destroyed) exchange.abort(callerLeft());
+    response.on('close', () => {
+      if (!response.writableEnded) exchange.abort(callerLeft());
+    });
+  }
+
+  /** The status that the caller has seen, or will. */
+  get status(): number {
+    return this.response.statusCode;
+  }
+
+  succeed(outcome: Outcome): void {
+    const { stream, exchange } = this;
+    exchange.outcome = outcome;
+    if (!stream) {
+      const headers = exchangeHeaders(exchange, outcome);
+      addCost(headers, exchange);
+      sendJson(this.response, 200, headers, this.api.encodeOutcome(outcome, exchange));
+      return;
+    }
+    stream.origin = outcome;
+    if (outcome.source !== 'model') {
+      for (const event of eventsOf(outcome.answer)) stream.holdBack(stream.writer.write(event));
+    }
+    stream.end();
+  }
+
+  fail(error: GatewayError): void {
+    const { stream, exchange } = this;
+    if (stream?.started) {
+      stream.fail(error);
+      return;
+    }
+    const headers = exchangeHeaders(exchange, undefined);
+    addRetryAdvice(headers, error);
+    if (exchange.calls > 0) addCost(headers, exchange);
+    sendJson(this.response, error.status, headers, this.api.encodeError(error, exchange.id));
+  }
+}

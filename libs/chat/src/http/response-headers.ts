@@ -1,0 +1,75 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+import {
+  NANOS_A_DOLLAR,
+  type Exchange,
+  type GatewayError,
+  type LimitStatus,
+  type Outcome,
+} from '#core';
+
+/** Where an answer comes from, which a stream knows before it has the answer. */
+export type Origin = Pick<Outcome, 'model' | 'source' | 'dropped'>;
+
+export function exchangeHeaders(
+  exchange: Exchange,
+  origin: Origin | undefined,
+): OutgoingHttpHeaders {
+  const headers: OutgoingHttpHeaders = {
+    'x-request-id': exchange.id,
+    'x-seawall-attempts': exchange.calls,
+  };
+  if (origin?.model) headers['x-seawall-model'] = origin.model.id;
+  if (origin?.dropped?.length) headers['x-seawall-dropped'] = origin.dropped.join(', ');
+  const reason = exchange.fallbackReason(origin?.source === 'stale' ? undefined : origin?.model);
+  if (reason) headers['x-seawall-fallback-reason'] = reason;
+  if (origin?.source === 'static' || origin?.source === 'stale')
+    headers['x-seawall-degraded'] = origin.source;
+  else if (exchange.memoryLost) headers['x-seawall-degraded'] = 'no_memory';
+  if (exchange.cache) headers['x-seawall-cache'] = exchange.cache;
+  addAllowance(headers, exchange);
+  return headers;
+}
+
+export function addCost(headers: OutgoingHttpHeaders, exchange: Exchange): void {
+  const { costNanos } = exchange.charged;
+  // Not String(), which writes small amounts with an exponent.
+  headers['x-seawall-cost'] = (costNanos / NANOS_A_DOLLAR).toFixed(9).replace(/\.?0+$/, '');
+}
+
+export function addRetryAdvice(headers: OutgoingHttpHeaders, error: GatewayError): void {
+  const { code, retryAfterSeconds } = error;
+  if (retryAfterSeconds !== undefined) headers['retry-after'] = String(retryAfterSeconds);
+  // We have retried already, and the caller's SDK would do it all twice more.
+  if (code === 'insufficient_quota' || (error.status >= 500 && code !== 'overloaded')) {
+    headers['x-should-retry'] = 'false';
+  }
+  if (code === 'unauthorized') headers['www-authenticate'] = 'Bearer';
+}
+
+function addAllowance(headers: OutgoingHttpHeaders, { allowance, request }: Exchange): void {
+  const { requests, tokens } = allowance ?? {};
+  if (requests) {
+    headers['x-ratelimit-limit-requests'] = requests.limit;
+    headers['x-ratelimit-remaining-requests'] = requests.remaining;
+    headers['x-ratelimit-reset-requests'] = resetOf(requests);
+  }
+  if (tokens) {
+    headers['x-ratelimit-limit-tokens'] = tokens.limit;
+    headers['x-ratelimit-remaining-tokens'] = tokens.remaining;
+    headers['x-ratelimit-reset-tokens'] = resetOf(tokens);
+  }
+  if (requests && request.dialect === 'simple') {
+    headers['x-ratelimit-limit'] = requests.limit;
+    headers['x-ratelimit-remaining'] = requests.remaining;
+  }
+}
+
+/** As OpenAI spells a duration: 120ms, 1.5s, 6m0s. */
+function resetOf({ resetMs }: LimitStatus): string {
+  const ms = Math.ceil(resetMs);
+  if (ms < 1000) return ms > 0 ? `${ms}ms` : '0s';
+  const seconds = `${(ms % 60_000) / 1000}s`;
+  if (ms < 60_000) return seconds;
+  const minutes = `${Math.floor(ms / 60_000) % 60}m${seconds}`;
+  return ms < 3_600_000 ? minutes : `${Math.floor(ms / 3_600_000)}h${minutes}`;
+}

@@ -1,0 +1,62 @@
+import {
+  Injectable,
+  type CallHandler,
+  type ExecutionContext,
+  type NestInterceptor,
+} from '@nestjs/common';
+import { Observable } from 'rxjs';
+import { Log, toGatewayError, type GatewayError, type Outcome } from '#core';
+import { InFlight, RequestRecorder } from '#telemetry';
+import type { GatewayRequest } from './http/gateway-request.js';
+
+/** The outermost interceptor: ends the reply, runs the finalizers once, and records the request. */
+@Injectable()
+export class TelemetryInterceptor implements NestInterceptor<Outcome, undefined> {
+  constructor(
+    private readonly inFlight: InFlight,
+    private readonly recorder: RequestRecorder,
+    private readonly log: Log,
+  ) {}
+
+  intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<undefined> {
+    const request = context.getArgByIndex<GatewayRequest>(0);
+    this.inFlight.add(request.exchange);
+    return new Observable((subscriber) => {
+      const conclude = (error: GatewayError | undefined) => {
+        this.conclude(request, error);
+        subscriber.next(undefined);
+        subscriber.complete();
+      };
+      // Never unsubscribed: an abort only signals, and the chain must unwind to settle what it holds.
+      next.handle().subscribe({
+        next: (outcome) => conclude(this.deliver(request, outcome)),
+        error: (thrown) => conclude(toGatewayError(thrown, this.log)),
+      });
+    });
+  }
+
+  private deliver({ responder }: GatewayRequest, outcome: Outcome): GatewayError | undefined {
+    try {
+      responder.succeed(outcome);
+      return undefined;
+    } catch (thrown) {
+      return toGatewayError(thrown, this.log);
+    }
+  }
+
+  private conclude(
+    { exchange, responder, headers }: GatewayRequest,
+    error: GatewayError | undefined,
+  ): void {
+    if (error) responder.fail(error);
+    exchange.finish();
+    this.inFlight.remove(exchange);
+    this.recorder.record({
+      exchange,
+      api: responder.api.name,
+      status: responder.status,
+      error,
+      headers,
+    });
+  }
+}
