@@ -1,0 +1,52 @@
+import type { AddressInfo } from 'node:net';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { ServerSettings } from '#config';
+
+/** Room for a burst of connections while the event loop is busy. The system caps it at its own limit. */
+const BACKLOG = 8192;
+/** To send a request, not to get its answer. */
+const REQUEST_TIMEOUT_MS = 300_000;
+/** A percent-encoded session id. */
+const LONGEST_PATH_PARAMETER = 4096;
+
+const NEST_OPTIONS = { logger: false, abortOnError: false } as const;
+
+export function createApiApplication(
+  module: DynamicModule,
+  server: ServerSettings,
+): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    keepAliveTimeout: server.keepAliveMs,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    routerOptions: { maxParamLength: LONGEST_PATH_PARAMETER },
+  });
+  // The exchange guard reads the body, once it knows who sent it, and whatever type it is labelled as.
+  const fastify = adapter.getInstance();
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
+  return NestFactory.create<NestFastifyApplication>(module, adapter, {
+    ...NEST_OPTIONS,
+    bodyParser: false,
+  });
+}
+
+export function createOpsApplication(module: DynamicModule): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: LONGEST_PATH_PARAMETER },
+  });
+  return NestFactory.create<NestFastifyApplication>(module, adapter, NEST_OPTIONS);
+}
+
+/** Gives the port, and a URL by which this machine reaches it. */
+export async function listen(application: NestFastifyApplication, host: string, port: number) {
+  await application.listen({ host, port, backlog: BACKLOG });
+  const { address, family, port: bound } = application.getHttpServer().address() as AddressInfo;
+  const local =
+    family === 'IPv6'
+      ? `[${address === '::' ? '::1' : address}]`
+      : address.replace(/^0\.0\.0\.0$/, '127.0.0.1');
+  return { port: bound, url: `http://${local}:${bound}` };
+}

@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import { parseConfig, readConfigText, type Config, type Override } from '#config';
+import type { SimulatorControls } from '#ops';
+import { startSimulator } from '#simulator';
+import { runGateway, type Addresses } from '../gateway.js';
+import {
+  configForSimulator,
+  configFromEnvironment,
+  PROVIDER_TYPES,
+  PROVIDER_VARIABLES,
+} from './dev-config.js';
+import { listenOverride, type ListenOptions } from './listen-options.js';
+
+/** Made up for this run, so that the lines we print work and show none of the user's own keys. */
+const adminKey = `admin-${randomBytes(16).toString('hex')}`;
+const callerKey = `dev-${randomBytes(16).toString('hex')}`;
+
+export async function dev(options: ListenOptions & { config?: string }): Promise<void> {
+  const { config: path } = options;
+  const given =
+    path === undefined ? configFromEnvironment(process.env) : await readConfigText(path);
+  const { text, simulator } =
+    given === undefined ? await simulate() : { text: given, simulator: undefined };
+  const override = devOverride(options);
+  const config = parseConfig(text, process.env, override);
+  const source = path === undefined ? undefined : { path, text, override };
+  greet(config, await runGateway(config, { source, simulator }), simulator !== undefined);
+}
+
+async function simulate(): Promise<{ text: string; simulator: SimulatorControls }> {
+  const simulator = await startSimulator();
+  return {
+    text: configForSimulator(simulator),
+    simulator: { ...simulator, providers: PROVIDER_TYPES },
+  };
+}
+
+function devOverride(options: ListenOptions): Override {
+  const listen = listenOverride({ ...options, host: '127.0.0.1' });
+  const url = process.env.REDIS_URL?.trim();
+  return (original) => {
+    const { server, redis, auth = {}, ...file } = listen(original);
+    const { keys = [], jwt } = auth;
+    const ownKeys = keys.length > 0 || jwt ? [{ name: 'seawall-dev', key: callerKey }] : [];
+    return {
+      ...file,
+      server: { ...server, drain: { delay: 0, timeout: 0 } },
+      redis: redis ?? (url ? { url } : undefined),
+      auth: { ...auth, adminKey: auth.adminKey ?? adminKey, keys: [...keys, ...ownKeys] },
+    };
+  };
+}
+
+function greet(
+  { routes, auth, redis }: Config,
+  { apiUrl, opsUrl }: Addresses,
+  simulated: boolean,
+): void {
+  const [firstRoute = ''] = routes.keys();
+  const model = routes.has('default') ? 'default' : firstRoute.replaceAll('*', 'any');
+  const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Hello' }] }).replaceAll(
+    "'",
+    "'\\''",
+  );
+  const key = auth.keys.length > 0 ? ` -H 'authorization: Bearer ${callerKey}'` : '';
+  const lines = [
+    `Seawall is listening on ${apiUrl}, with its state in ${redis ? 'Redis' : 'this process'}.`,
+    ...(simulated
+      ? [
+          `No provider is set, so the simulator plays all four. For real ones set any of ${PROVIDER_VARIABLES.join(', ')}.`,
+        ]
+      : []),
+    '',
+    `curl ${apiUrl}/v1/chat/completions${key} -H 'content-type: application/json' -d '${body}'`,
+    '',
+    `Console: ${opsUrl}/${auth.adminKey === adminKey ? `#key=${adminKey}` : ' (sign in with auth.adminKey)'}`,
+  ];
+  console.log(`\n${lines.join('\n')}\n`);
+}

@@ -1,0 +1,5 @@
+export { ConfigReloader, type ConfigSource } from './lifecycle/config-reloader.js';
+export { Drain } from './lifecycle/drain.js';
+export { LifecycleModule } from './lifecycle/lifecycle.module.js';
+export type { SimulatorControls } from './ops-context.js';
+export { OpsModule } from './ops.module.js';

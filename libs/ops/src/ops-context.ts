@@ -1,0 +1,30 @@
+import type { Authenticator } from '#auth';
+import type { Breakers } from '#circuit';
+import type { LiveConfig } from '#config';
+import type { Log } from '#core';
+import type { SpendGauge, UsageLedger } from '#ratelimit';
+import type { Fleet } from '#redis';
+
+/** The simulated providers of `seawall dev`, which the console can break. */
+export interface SimulatorControls {
+  readonly providers: readonly string[];
+  script(name: string, behaviour: object): void;
+  heal(name: string): void;
+}
+
+/**
+ * What the ops port sees of the running gateway. The port is a Nest application of its own, so that
+ * no path of it can be reached through the API port. Provided one by one, these services would have
+ * their start-up and shutdown hooks run a second time.
+ */
+export abstract class OpsContext {
+  abstract readonly config: LiveConfig;
+  abstract readonly log: Log;
+  abstract readonly fleet: Fleet;
+  abstract readonly authenticator: Authenticator;
+  abstract readonly breakers: Breakers;
+  abstract readonly usage: UsageLedger;
+  abstract readonly spend: SpendGauge;
+  abstract readonly apiUrl: string;
+  abstract readonly simulator?: SimulatorControls;
+}
