@@ -30,6 +30,7 @@ export default {
   testTimeout: 60_000,
   // The tests mostly wait for servers, so they gain from more workers than a small machine has cores.
   maxWorkers: 3,
+  maxConcurrency: 12,
   projects: [
     project('unit', ['<rootDir>/{apps,libs}/**/*.spec.ts']),
     ...['integration', 'e2e', 'slow', 'deploy'].map((tier) =>
