@@ -2,7 +2,8 @@ import { afterEach, beforeAll, describe, expect, it, jest } from '@jest/globals'
 import { SignJWT, UnsecuredJWT } from 'jose';
 import { startIdentityProvider, type IdentityProvider } from '../support/identity-provider.js';
 import { startRedis, waitFor } from '../support/index.js';
-import { limitsConfig, redisOf, startLimitsReplica, tally } from '../support/limits-replica.js';
+import { limitsConfig, redisOf, startLimitsReplica } from '../support/limits-replica.js';
+import { bearer, tally } from '../support/traffic.js';
 
 afterEach(() => void jest.useRealTimers());
 
@@ -24,8 +25,6 @@ async function start(settings: object) {
       statusOf((async () => auth.checkAdmin(headers, '10.0.0.1', live.current))()),
   };
 }
-
-const bearer = (credential: string) => ({ authorization: `Bearer ${credential}` });
 
 describe('keys', () => {
   const auth = {

@@ -4,9 +4,9 @@ import {
   limitsConfig,
   redisOf,
   startLimitsReplica,
-  tally,
   type LimitsReplica,
 } from '../support/limits-replica.js';
+import { tally } from '../support/traffic.js';
 
 const key = 'k';
 let redis: TestRedis;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { GatewayError } from '#core';
-import { limitsConfig, startLimitsReplica, tally } from '../support/limits-replica.js';
+import { limitsConfig, startLimitsReplica } from '../support/limits-replica.js';
+import { tally } from '../support/traffic.js';
 
 const keys = (limits: object, ...names: string[]) => ({
   keys: names.map((name) => ({ name, key: name, limits })),

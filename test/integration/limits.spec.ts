@@ -1,12 +1,7 @@
 import { afterEach, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { startRedis, type TestRedis } from '../support/index.js';
-import {
-  attemptOf,
-  limitsConfig,
-  redisOf,
-  startLimitsReplica,
-  tally,
-} from '../support/limits-replica.js';
+import { attemptOf, limitsConfig, redisOf, startLimitsReplica } from '../support/limits-replica.js';
+import { tally } from '../support/traffic.js';
 
 let redis: TestRedis;
 beforeAll(async () => {

@@ -144,12 +144,3 @@ export function attemptOf({ plan: [{ model }] }: Exchange, used: Partial<Usage>)
   const costNanos = costInNanos(usage, model.price);
   return { model, result: 'success' as const, startedAt: 0, endedAt: 0, usage, costNanos };
 }
-
-/** Runs `count` tasks at once, and counts each result. */
-export async function tally(count: number, task: (index: number) => Promise<unknown>) {
-  const counts: Record<string, number> = {};
-  for (const result of await Promise.all(Array.from({ length: count }, (_, i) => task(i)))) {
-    counts[String(result)] = (counts[String(result)] ?? 0) + 1;
-  }
-  return counts;
-}

@@ -7,7 +7,7 @@ import { ensureTool } from '../../scripts/tools.js';
 import { onCleanup, tempDir } from './cleanup.js';
 import { freePort } from './ports.js';
 import { startProcess } from './process.js';
-import { startRedis } from './redis.js';
+import { startRedis, type TestRedis } from './redis.js';
 import { waitFor } from './wait.js';
 
 const HOST = '127.0.0.1';
@@ -68,6 +68,15 @@ export async function startCluster() {
   const password = 'cluster-secret';
   const args = ['--cluster-enabled', 'yes', '--requirepass', password];
   const nodes = await Promise.all([1, 2, 3].map(() => startRedis({ args })));
+  await formCluster(nodes);
+  return {
+    nodes,
+    settings: { cluster: { nodes: nodes.map(({ port }) => `${HOST}:${port}`) }, password },
+  };
+}
+
+/** Joins empty cluster nodes together. */
+export async function formCluster(nodes: TestRedis[]) {
   const firstSlotOf = (index: number) => Math.floor((SLOTS * index) / nodes.length);
   for (const [index, { client }] of nodes.entries()) {
     await client.call('CLUSTER', 'ADDSLOTSRANGE', firstSlotOf(index), firstSlotOf(index + 1) - 1);
@@ -76,10 +85,6 @@ export async function startCluster() {
   for (const { client } of nodes) {
     await waitFor(async () => (await client.cluster('INFO')).includes('cluster_state:ok'));
   }
-  return {
-    nodes,
-    settings: { cluster: { nodes: nodes.map(({ port }) => `${HOST}:${port}`) }, password },
-  };
 }
 
 /** A Redis that takes TLS, under a certificate of its own making, and a named user. */
