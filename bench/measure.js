@@ -3,7 +3,7 @@ import { runLoad, sendOnce } from './load.js';
 import { median } from './support/figures.js';
 import { cpuMicroseconds, residentMb } from './support/usage.js';
 
-const FIRST_WARM_UP_SECONDS = 5;
+const FIRST_WARM_UP = { requests: 20_000, mostRuns: 20 };
 const DIRECT_SECONDS = 0.3;
 
 const warmed = new WeakSet();
@@ -30,9 +30,12 @@ async function warmUp({ name, target, request }, scenario, seconds) {
   const primed = scenario.status === 200 ? 1 : scenario.users;
   for (let user = 1; user <= primed; user++) await sendOnce(request, `user-${user}`);
 
-  const first = warmed.has(target) ? 0 : Math.min(FIRST_WARM_UP_SECONDS, 4 * seconds);
+  // A new process is warmed by count, since the slower target needs longer to be compiled as well.
+  let requestsLeft = warmed.has(target) ? 1 : FIRST_WARM_UP.requests;
   warmed.add(target);
-  await runLoad(request, scenario, Math.max(first, seconds));
+  for (let run = 0; run < FIRST_WARM_UP.mostRuns && requestsLeft > 0; run++) {
+    requestsLeft -= (await runLoad(request, scenario, Math.min(seconds, 1))).requests;
+  }
 
   const { headers } = await sendOnce(request);
   for (const [header, value] of Object.entries(scenario.replyHeaders ?? {})) {

@@ -99,8 +99,11 @@ function drip(socket, pieces, paceMs, streaming) {
     socket.off('close', finish);
     streaming.delete(socket);
   };
+  // Timers run late, so the clock says what is due, and a stream always takes as long.
+  const began = performance.now();
   const send = () => {
-    socket.write(pieces[sent++]);
+    const due = Math.min(pieces.length, Math.round((performance.now() - began) / paceMs) + 1);
+    while (sent < due) socket.write(pieces[sent++]);
     if (sent === pieces.length) finish();
   };
   const timer = setInterval(send, paceMs);

@@ -29,7 +29,7 @@ export function auditLimits(samples, limits) {
   const users = new Map();
   const wrong = { admitted: 0, refused: 0, retryAfter: 0 };
 
-  for (const { at, user, outcome, status, retryAfter } of samples) {
+  for (const { at, ms, user, outcome, status, retryAfter } of samples) {
     if (!users.has(user)) users.set(user, new Bucket(limits.user));
     const buckets = [users.get(user).advance(at), global.advance(at)];
     if (outcome !== 'refused') {
@@ -39,9 +39,9 @@ export function auditLimits(samples, limits) {
     }
     const blamed = status === 429 ? buckets[0] : global;
     if (blamed.tokens >= 1 + blamed.slack) wrong.refused++;
-    // The header is in whole seconds, rounded up.
+    // The header is in whole seconds, rounded up, and the caller counts from when it arrives.
     const surplus = retryAfter - Math.max(...buckets.map((bucket) => bucket.secondsUntilToken));
-    if (surplus < -SLACK_SECONDS || surplus > 1 + SLACK_SECONDS) wrong.retryAfter++;
+    if (surplus + ms / 1000 < -SLACK_SECONDS || surplus > 1 + SLACK_SECONDS) wrong.retryAfter++;
   }
   return wrong;
 }

@@ -34,5 +34,6 @@ export async function runScenario({ global = AMPLE, direct, events = [], ...scen
   const peakMemoryMb = stack.peakMemoryMb();
   await stack.stop();
   const planned = phases.reduce((sum, { rate, seconds }) => sum + rate * seconds, 0);
-  return { samples, planned, notes, openedAt, peakMemoryMb };
+  const duration = phases.reduce((sum, { seconds }) => sum + seconds, 0);
+  return { samples, planned, duration, notes, openedAt, peakMemoryMb };
 }

@@ -4,7 +4,7 @@ import { latency } from './checks.js';
 
 const [WIDTH, HEIGHT, LEFT, RIGHT] = [960, 520, 64, 936];
 const RATES = { top: 130, bottom: 330, title: 'requests a second' };
-const TIMES = { top: 370, bottom: 480, title: 'milliseconds: median, and p99 dashed' };
+const TIMES = { top: 370, bottom: 480, title: 'ms to an answer: median, and p99 dashed' };
 const COLOURS = {
   gpt: '#0072b2',
   claude: '#009e73',
@@ -58,7 +58,8 @@ function bars(seconds, x) {
   return [...grid, ...stacks];
 }
 
-function curves(seconds, x) {
+function curves(all, x) {
+  const seconds = all.map((samples) => samples.filter(({ outcome }) => outcome !== 'refused'));
   const pointsAt = (share) =>
     seconds.flatMap((samples, second) =>
       samples.length ? [[second + 0.5, latency(samples, share)]] : [],
@@ -80,9 +81,9 @@ function legend(samples) {
     ]);
 }
 
-export function drawTimeline(title, { samples, notes }) {
-  const seconds = Array.from({ length: Math.floor(samples.at(-1).at) + 1 }, () => []);
-  for (const sample of samples) seconds[Math.floor(sample.at)].push(sample);
+export function drawTimeline(title, { samples, notes, duration }) {
+  const seconds = Array.from({ length: duration }, () => []);
+  for (const sample of samples) seconds[Math.min(Math.floor(sample.at), duration - 1)].push(sample);
   const x = (at) => tenths(LEFT + ((RIGHT - LEFT) * at) / seconds.length);
 
   const step = stepFor(seconds.length, 12);

@@ -18,7 +18,14 @@ export async function startTraffic(plan) {
   const k6 = start(
     'k6',
     [
-      ...[await ensureTool('k6'), 'run', '--quiet', '--no-usage-report'],
+      ...[
+        await ensureTool('k6'),
+        'run',
+        '--quiet',
+        '--no-usage-report',
+        '--no-thresholds',
+        '--no-summary',
+      ],
       ...['--address', `127.0.0.1:${await freePort()}`],
       ...['--log-format', 'raw', '--console-output', log, SCRIPT],
     ],

@@ -10,6 +10,7 @@ const secondsBefore = (index) =>
 
 export const options = {
   discardResponseBodies: true,
+  systemTags: [],
   scenarios: Object.fromEntries(
     plan.phases.map(({ rate, seconds, inFlight }, index) => [
       index,
@@ -18,9 +19,9 @@ export const options = {
         rate,
         startTime: `${secondsBefore(index)}s`,
         duration: `${seconds}s`,
-        // Answers take 1.4 s on average, and each holds a virtual user.
-        preAllocatedVUs: inFlight ?? rate * 2 + 20,
-        maxVUs: rate * 5,
+        // Answers take 1.4 s on average, and each holds a virtual user. Making more in
+        // mid-run would cost k6 so much CPU that it fell behind.
+        preAllocatedVUs: inFlight ?? Math.ceil(rate * 2.5) + 50,
       },
     ]),
   ),
@@ -46,15 +47,16 @@ export default function () {
 
   const sentAt = Date.now();
   const reply = http.post(plan.url, JSON.stringify(body), { headers, timeout: '30s' });
+  const { headers: said, timings } = reply;
   const sample = {
     phase,
     user,
     sentAt,
-    ms: reply.timings.blocked + reply.timings.duration,
-    status: reply.error_code === 0 || reply.status >= 400 ? reply.status : 0,
-    model: reply.headers['X-Seawall-Model'],
-    degraded: reply.headers['X-Seawall-Degraded'],
-    retryAfter: reply.headers['Retry-After'],
+    ms: timings.blocked + timings.duration,
+    status: reply.error ? 0 : reply.status,
+    model: said['X-Seawall-Model'],
+    degraded: said['X-Seawall-Degraded'],
+    retryAfter: said['Retry-After'],
   };
   console.log(JSON.stringify(sample));
 }

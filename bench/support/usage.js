@@ -1,13 +1,10 @@
 // What a process has used, from Linux's /proc.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
-const MICROSECONDS_A_TICK = 10_000;
-
-/** User and system time of all its threads. */
+/** The time that its threads have run, user and system. The scheduler counts it in nanoseconds. */
 export function cpuMicroseconds(pid) {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  const afterName = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return (Number(afterName[11]) + Number(afterName[12])) * MICROSECONDS_A_TICK;
+  const ranFor = (task) => parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'));
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + ranFor(task), 0) / 1000;
 }
 
 export function statusField(pid, name) {

@@ -5,6 +5,7 @@ const limits = { user: { count: 2, seconds: 20 }, global: { count: 3, seconds: 3
 const admitted = (user) => ({ at: 0, user, outcome: 'served', status: 200 });
 const refused = (user, status, retryAfter) => ({
   at: 1.5,
+  ms: 5,
   user,
   outcome: 'refused',
   status,
