@@ -14,7 +14,7 @@ export async function runScenario({ global = AMPLE, direct, events = [], ...scen
   const stack = await startStack(global);
   const url = direct ? stack.directUrl : stack.url;
   const traffic = await startTraffic({ url, key: stack.key, phases });
-  const secondOf = (time) => (new Date(time) - traffic.startedAt) / 1000;
+  const secondOf = (time) => (time - traffic.startedAt) / 1000;
 
   const notes = new Map();
   const note = (label) => notes.set(label, secondOf(Date.now()));
@@ -27,13 +27,10 @@ export async function runScenario({ global = AMPLE, direct, events = [], ...scen
   };
   const [samples] = await Promise.all([traffic.samples(), playEvents()]);
 
-  const openedAt = {};
-  for (const { model, to, time } of stack.transitions()) {
-    if (to === 'open') openedAt[model] = Math.min(openedAt[model] ?? Infinity, secondOf(time));
-  }
+  const allOpenAt = secondOf(stack.allOpenAt());
   const peakMemoryMb = stack.peakMemoryMb();
   await stack.stop();
   const planned = phases.reduce((sum, { rate, seconds }) => sum + rate * seconds, 0);
   const duration = phases.reduce((sum, { seconds }) => sum + seconds, 0);
-  return { samples, planned, duration, notes, openedAt, peakMemoryMb };
+  return { samples, planned, duration, notes, allOpenAt, peakMemoryMb };
 }

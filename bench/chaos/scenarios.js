@@ -101,10 +101,7 @@ export const SCENARIOS = {
       'every model says 503',
       (stack) => stack.breakModel(model, { fault: 'overloaded' }),
     ]),
-    checks({ samples, openedAt }) {
-      const allOpenAt = Math.max(
-        ...Object.keys(MODELS).map((model) => openedAt[model] ?? Infinity),
-      );
+    checks({ samples, allOpenAt }) {
       const open = samples.filter(({ at }) => at > allOpenAt);
       return [
         atLeast(

@@ -60,6 +60,16 @@ ${replicas.map((one, i) => `  server r${i} 127.0.0.1:${one.port} check inter 500
   return { ...haproxy, url };
 }
 
+/** For each model, the time at which this replica first logged that its breaker opened. */
+function firstOpenings(replica) {
+  const lines = replica.output().match(/^.*"msg":"breaker".*$/gm) ?? [];
+  const openings = lines.map((line) => JSON.parse(line)).filter(({ to }) => to === 'open');
+  return Object.keys(MODELS).map((model) => {
+    const first = openings.find((opening) => opening.model === model);
+    return first ? new Date(first.time).getTime() : Infinity;
+  });
+}
+
 /** Three replicas behind HAProxy, with Redis and three simulated providers, and ways to hurt them. */
 export async function startStack(global) {
   const simulator = await startSimulator();
@@ -85,11 +95,8 @@ export async function startStack(global) {
         replicas[index] = await startSeawall(config, { port });
       }
     },
-    /** The breakers' transitions, as the replicas that now run have logged them. */
-    transitions: () =>
-      replicas
-        .flatMap((replica) => replica.output().match(/^.*"msg":"breaker".*$/gm) ?? [])
-        .map((line) => JSON.parse(line)),
+    /** When the last replica first saw the last breaker open, or Infinity if one never did. */
+    allOpenAt: () => Math.max(...replicas.flatMap(firstOpenings)),
     peakMemoryMb: () => Math.max(...replicas.map(({ pid }) => peakResidentMb(pid))),
     async stop() {
       await Promise.all([balancer, ...replicas, redis].map((one) => one.stop('SIGKILL')));
