@@ -20,7 +20,7 @@ const STATUS_BY_WORD: readonly [RegExp, number][] = [
 ];
 
 const SETTINGS =
-  /\b(temperature|top_p|top_k|seed|(frequency|presence)_penalty|max_tokens|max_completion_tokens|stream_options)\b/;
+  /\b(temperature|top_p|top_k|seed|(frequency|presence)_penalty|max_tokens|max_completion_tokens|stream_options|stop|reasoning[._]effort)\b/;
 const REFUSES_SETTING =
   /unsupported (parameter|value)|unrecognized request argument|is deprecated|not (supported|permitted)/i;
 
