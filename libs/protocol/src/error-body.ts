@@ -9,7 +9,7 @@ export interface ErrorBody {
   readonly detailCode?: string;
 }
 
-const SSE_FRAMING = /^(?:event:.*\s+)?data:(.*)/;
+const SSE_FRAMING = /^(?:event:.*\r?\n)?data:(.*)/;
 
 /** Reads any provider's error body, or an error frame's data. Undefined for anything else. */
 export function readErrorBody(text: string): ErrorBody | undefined {

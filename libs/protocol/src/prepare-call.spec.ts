@@ -100,6 +100,7 @@ describe('a call on Chat', () => {
   it.each([
     [{ temperature: 0.2, reasoning_effort: 'low' }, {}, 'temperature'],
     [{ top_p: 0.2 }, { refused: ['top_p'] }, 'top_p'],
+    [{ reasoning_effort: 'none' }, { refused: ['reasoning_effort'] }, 'reasoning_effort'],
     [{ stop: 'x' }, { model: { name: 'gpt-6-luna' } }, 'stop'],
   ])('drops and names a refused setting: %j', (fields, options, setting) => {
     const call = callOf(requestOf('chat', fields), 'chat', options);
@@ -172,6 +173,15 @@ describe('a call on Responses', () => {
       real,
       message,
       call,
+    ]);
+  });
+
+  it('drops and names an effort that the model has refused', () => {
+    const request = requestOf('responses', { reasoning: { effort: 'none', summary: 'auto' } });
+    const call = callOf(request, 'responses', { refused: ['reasoning.effort'] });
+    expect([call.sent.reasoning, call.dropped]).toEqual([
+      { summary: 'auto' },
+      ['reasoning.effort'],
     ]);
   });
 

@@ -102,7 +102,11 @@ describe.each(PAIRS)('a %s caller at %s, streamed: %s', (caller, model, stream) 
     expect(answer).toMatchObject({ text: '한글 你好 🙂', finish: finishes.stop });
     expect(answer.usage).toMatchObject({ input: 50, cached: isOllama ? 0 : 20, output: 9 });
     if (!isOllama && model !== 'claude') expect(answer.usage.reasoning).toBe(4);
-    expect(received()).toMatch(/rule one.*rule two/);
+    expect(
+      received()
+        .match(/rule \w+/g)
+        .sort(),
+    ).toEqual(['rule one', 'rule two']);
   });
 
   it('gets text and parallel tool calls, each with its own id', async () => {

@@ -5,7 +5,8 @@ import { ask, CALLERS, openAiAt, PATHS, PROVIDERS, SMALLEST, TOOLS } from './cal
 
 const simulator = await startSimulator();
 const gateway = await startGateway({
-  ...simulated(simulator, PROVIDERS),
+  // A model that is not found is rested, so those recordings have models of their own.
+  ...simulated(simulator, { ...PROVIDERS, 'missing-openai': 'openai', 'missing-ollama': 'ollama' }),
   retry: { attempts: 1 },
   breaker: { enabled: false },
 });
@@ -18,8 +19,9 @@ const isStream = ({ headers }) => /event-stream|ndjson/.test(headers['content-ty
 const post = (caller, fields) => gateway.post(PATHS[caller], { ...SMALLEST[caller], ...fields });
 
 function replay({ type, status, headers, body }, splitBytes) {
-  simulator.script(MODELS[type], { raw: { status, headers, body, splitBytes } });
-  return MODELS[type];
+  const model = status === 404 ? `missing-${type}` : MODELS[type];
+  simulator.script(model, { raw: { status, headers, body, splitBytes } });
+  return model;
 }
 
 /** What a recording says, read from its JSON without any code of the gateway's. */
@@ -79,11 +81,9 @@ describeRecorded('a recording of a real provider', () => {
       });
     } else if (status !== 200) {
       it(`${name} is the gateway's failure, not the caller's`, async () => {
-        // A model that is not found is rested, so this one has a gateway of its own.
-        const own = await startGateway(simulated(simulator, PROVIDERS));
-        await expect(ask(own.url, 'anthropic', { model: replay(recording) })).rejects.toMatchObject(
-          { status: 503 },
-        );
+        await expect(
+          ask(gateway.url, 'anthropic', { model: replay(recording) }),
+        ).rejects.toMatchObject({ status: 503 });
       });
     } else if (request.messages) {
       it.each(CALLERS)(`${name} says the same to a %s caller`, async (caller) => {

@@ -12,7 +12,6 @@ import { RequestDraft } from '../caller/request-draft.js';
 import {
   decodeCacheMark,
   decodeFormat,
-  decodeSampling,
   decodeText,
   decodeTextOnly,
   decodeTool,
@@ -33,7 +32,6 @@ export function decodeMessagesRequest(
 ): ChatRequest {
   const draft = new RequestDraft(body);
   const { fields } = draft;
-  const route = fields.name('model');
   if (fields.has('system')) decodeSystem(fields, 'system', draft);
   for (const message of fields.nonEmptyObjects('messages')) decodeMessage(message, draft);
   // Only Anthropic takes a closing assistant turn as the start of its answer.
@@ -47,29 +45,20 @@ export function decodeMessagesRequest(
   if (fields.has('inference_geo')) draft.addFeature('inference_geo');
   if (fields.has('container')) draft.addFeature('container');
   const container = asText(asObject(body.value.container).id ?? body.value.container);
+  if (container !== undefined) draft.providerState = 'container';
 
-  return {
+  const settings = {
     kind,
     dialect: 'anthropic',
-    route,
-    body,
     headers: forwardedHeaders(headers),
-    stream: kind === 'chat' && (fields.optionalBoolean('stream') ?? false),
-    size: draft.size(PROMPT_MEMBERS),
-    messages: draft.messages,
-    tools: draft.tools,
-    nativeTools: draft.nativeTools,
     toolChoice: choice && decodeToolChoice(choice),
     parallelToolCalls: isSerial === undefined ? undefined : !isSerial,
     format,
     reasoning: decodeThinking(fields),
     maxTokens,
-    choices: 1,
-    sampling: decodeSampling(fields),
     stop: fields.optionalStrings('stop_sequences'),
-    nativeFeatures: draft.nativeFeatures,
-    providerState: container === undefined ? draft.providerState : 'container',
-  };
+  } as const;
+  return draft.toRequest(settings, PROMPT_MEMBERS);
 }
 
 function forwardedHeaders(headers: RequestHeaders): Record<string, string> {

@@ -3,9 +3,11 @@ import {
   NO_SIZE,
   sizeOfMessages,
   sizeOfText,
+  type ChatRequest,
   type JsonBody,
   type Message,
   type PromptSize,
+  type Sampling,
   type TextPart,
   type Tool,
 } from '#core';
@@ -14,6 +16,13 @@ import { Fields } from './fields.js';
 const ONE_ATTACHMENT: PromptSize = { ...NO_SIZE, attachments: 1 };
 const MAX_FEATURE_LENGTH = 64;
 
+/** The parts of a request that each dialect spells in its own way. */
+type Settings = Pick<
+  ChatRequest,
+  'dialect' | 'toolChoice' | 'parallelToolCalls' | 'format' | 'reasoning' | 'maxTokens'
+> &
+  Partial<Pick<ChatRequest, 'kind' | 'headers' | 'choices' | 'stop'>>;
+
 /** What a decoder collects on its way through a body. */
 export class RequestDraft {
   readonly fields: Fields;
@@ -21,15 +30,13 @@ export class RequestDraft {
   readonly tools: Tool[] = [];
   readonly nativeTools: string[] = [];
   providerState?: string;
+  private readonly route: string;
   private features?: Set<string>;
   private nativeSize = NO_SIZE;
 
   constructor(readonly body: JsonBody) {
     this.fields = new Fields(body.value);
-  }
-
-  get nativeFeatures(): string[] {
-    return this.features ? [...this.features] : [];
+    this.route = this.fields.name('model');
   }
 
   addFeature(name: string): void {
@@ -64,8 +71,34 @@ export class RequestDraft {
     return parts;
   }
 
-  /** `members` are the body's other members that the model reads, such as its tools. */
-  size(members: readonly string[]): PromptSize {
+  /** `promptMembers` are the body's other members that the model reads, such as its tools. */
+  toRequest(settings: Settings, promptMembers: readonly string[]): ChatRequest {
+    const { kind = 'chat' } = settings;
+    return {
+      kind,
+      dialect: settings.dialect,
+      route: this.route,
+      body: this.body,
+      headers: settings.headers,
+      stream: kind === 'chat' && (this.fields.optionalBoolean('stream') ?? false),
+      size: this.size(promptMembers),
+      messages: this.messages,
+      tools: this.tools,
+      nativeTools: this.nativeTools,
+      toolChoice: settings.toolChoice,
+      parallelToolCalls: settings.parallelToolCalls,
+      format: settings.format,
+      reasoning: settings.reasoning,
+      maxTokens: settings.maxTokens,
+      choices: settings.choices ?? 1,
+      sampling: decodeSampling(this.fields),
+      stop: settings.stop ?? [],
+      nativeFeatures: this.features ? [...this.features] : [],
+      providerState: this.providerState,
+    };
+  }
+
+  private size(members: readonly string[]): PromptSize {
     let size = addSizes(sizeOfMessages(this.messages), this.nativeSize);
     for (const key of members) {
       const span = this.body.members.get(key);
@@ -73,4 +106,15 @@ export class RequestDraft {
     }
     return size;
   }
+}
+
+function decodeSampling(body: Fields): Sampling {
+  return {
+    temperature: body.optionalNumber('temperature', 0, 2),
+    topP: body.optionalNumber('top_p', 0, 1),
+    topK: body.optionalNumber('top_k'),
+    seed: body.optionalNumber('seed'),
+    frequencyPenalty: body.optionalNumber('frequency_penalty', -2, 2),
+    presencePenalty: body.optionalNumber('presence_penalty', -2, 2),
+  };
 }

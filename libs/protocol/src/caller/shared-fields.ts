@@ -1,14 +1,5 @@
 // Fields that several dialects spell alike.
-import type {
-  CacheMark,
-  Format,
-  ImagePart,
-  Reasoning,
-  Sampling,
-  TextPart,
-  Tool,
-  ToolChoice,
-} from '#core';
+import type { CacheMark, Format, ImagePart, Reasoning, TextPart, Tool, ToolChoice } from '#core';
 import type { Fields } from './fields.js';
 import type { RequestDraft } from './request-draft.js';
 
@@ -16,17 +7,6 @@ import type { RequestDraft } from './request-draft.js';
 export const MAX_TOKEN_CAP = 10_000_000;
 
 const BASE64_URL = /^data:([\w.+-]+\/[\w.+-]+)(?:;[\w.+=-]+){0,4}?;base64,/i;
-
-export function decodeSampling(body: Fields): Sampling {
-  return {
-    temperature: body.optionalNumber('temperature', 0, 2),
-    topP: body.optionalNumber('top_p', 0, 1),
-    topK: body.optionalNumber('top_k'),
-    seed: body.optionalNumber('seed'),
-    frequencyPenalty: body.optionalNumber('frequency_penalty', -2, 2),
-    presencePenalty: body.optionalNumber('presence_penalty', -2, 2),
-  };
-}
 
 /** Anthropic's mark is read in every dialect, as clients of other gateways send it there too. */
 export function decodeCacheMark(owner: Fields): CacheMark | undefined {

@@ -66,8 +66,11 @@ function setOpenAiSettings(call: CallDraft): void {
     (name, value) =>
       (name !== 'top_k' || original !== undefined) && takesSampling(call, name, value),
   );
-  if (!original || refused.has('reasoning_effort')) {
+  if (!original) {
     members.reasoning_effort = reasoningEffort(call, 'reasoning_effort');
+  } else if (refused.has('reasoning_effort') && isPresent(original.value.reasoning_effort)) {
+    members.reasoning_effort = undefined;
+    call.drop('reasoning_effort');
   }
   if (request.stop.length === 0) return;
   if (refused.has('stop') || TAKES_NO_STOP.test(call.model.name)) {

@@ -6,7 +6,6 @@ import {
   decodeEffort,
   decodeFormat,
   decodeImageUrl,
-  decodeSampling,
   decodeText,
   decodeTextOnly,
   decodeTool,
@@ -22,7 +21,6 @@ const PROMPT_MEMBERS = ['tools', 'functions', 'response_format'];
 export function decodeChatRequest(body: JsonBody): ChatRequest {
   const draft = new RequestDraft(body);
   const { fields } = draft;
-  const route = fields.name('model');
   for (const message of fields.nonEmptyObjects('messages')) {
     const decoded = decodeMessage(message, draft);
     if (decoded) draft.messages.push(decoded);
@@ -35,26 +33,17 @@ export function decodeChatRequest(body: JsonBody): ChatRequest {
   noteNativeSettings(draft);
   fields.optionalObject('stream_options')?.optionalBoolean('include_usage');
 
-  return {
-    kind: 'chat',
+  const settings = {
     dialect: 'chat',
-    route,
-    body,
-    stream: fields.optionalBoolean('stream') ?? false,
-    size: draft.size(PROMPT_MEMBERS),
-    messages: draft.messages,
-    tools: draft.tools,
-    nativeTools: draft.nativeTools,
     toolChoice,
     parallelToolCalls: fields.optionalBoolean('parallel_tool_calls'),
     format,
     reasoning: decodeReasoning(fields),
     maxTokens: decodeTokenCap(fields),
     choices,
-    sampling: decodeSampling(fields),
     stop: fields.optionalStrings('stop'),
-    nativeFeatures: draft.nativeFeatures,
-  };
+  } as const;
+  return draft.toRequest(settings, PROMPT_MEMBERS);
 }
 
 function decodeMessage(message: Fields, draft: RequestDraft): Message | undefined {

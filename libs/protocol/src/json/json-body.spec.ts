@@ -16,6 +16,8 @@ describe('parseJsonBody', () => {
     ['an open string', '{"a": "secret', /not valid JSON/],
     ['text after the object', '{} secret', /not valid JSON/],
     ['129 levels', nested(129), /deeper than 128/],
+    ['1,001 fields', `{${'"a":1,'.repeat(1000)}"a":1}`, /more than 1000 fields/],
+    ['a flood of objects', `{"a":[${'{},'.repeat(500_000)}{}]}`, /more than 500000 objects/],
   ])('refuses %s without quoting it', (_, body, message) => {
     expect(() => bodyOf(body)).toThrow(message);
     expect(() => bodyOf(body)).not.toThrow(/secret/);

@@ -1,9 +1,10 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { invalidRequest, type JsonBody } from '#core';
-import { childSpans, closingQuote, MAX_DEPTH, type Span } from './json-scanner.js';
+import { childSpans, closingQuote, type Span } from './json-scanner.js';
 import { isObject } from './json-values.js';
 
 const BYTE_ORDER_MARK = '\uFEFF';
+const MAX_MEMBERS = 1000;
 const OPENS_AN_OBJECT = /^\s*\{/;
 
 /** Throws `invalid_request` unless the bytes are one JSON object. No error quotes them. */
@@ -14,8 +15,8 @@ export function parseJsonBody(bytes: Buffer): JsonBody {
     throw invalidRequest(`The request body ${problem} a JSON object.`);
   }
   // The scan goes first, since parsing megabytes of brackets takes far more memory than they do.
-  const spans = childSpans(bytes, 0);
-  if (!spans) throw invalidRequest(`The request body is nested deeper than ${MAX_DEPTH} levels.`);
+  const spans = childSpans(bytes, 0, MAX_MEMBERS);
+  if (typeof spans === 'string') throw invalidRequest(`The request body ${spans}.`);
   const value = parse(text);
   if (!isObject(value)) throw invalidRequest('The request body must be a JSON object.');
 

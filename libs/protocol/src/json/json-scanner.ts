@@ -1,4 +1,6 @@
-export const MAX_DEPTH = 128;
+const MAX_DEPTH = 128;
+/** Parsed, each takes some thirty times its two bytes, so the body's size alone bounds too little. */
+const MAX_CONTAINERS = 500_000;
 
 export type Span = readonly [start: number, end: number];
 
@@ -33,12 +35,13 @@ export function closingQuote(bytes: Buffer, start: number): number {
 }
 
 /**
- * The spans of the members or items of the first object or list at or after `from`, or undefined
- * if it nests too deeply. It does not validate: the spans mean something only for well-formed JSON.
+ * The spans of the members or items of the first object or list at or after `from`, or else the
+ * limit that it breaks, in words. It does not validate: spans mean something only in well-formed JSON.
  */
-export function childSpans(bytes: Buffer, from: number): Span[] | undefined {
+export function childSpans(bytes: Buffer, from: number, maxChildren = Infinity): Span[] | string {
   const spans: Span[] = [];
   let depth = 0;
+  let containers = 0;
   let start = -1;
   let end = -1;
   for (let at = from; at < bytes.length; at++) {
@@ -47,14 +50,20 @@ export function childSpans(bytes: Buffer, from: number): Span[] | undefined {
     const closes = byte === CLOSE_BRACE || byte === CLOSE_BRACKET;
     if (depth === 1 && (closes || byte === COMMA)) {
       if (start !== -1) spans.push([start, end]);
+      if (spans.length > maxChildren) return `has more than ${maxChildren} fields`;
       if (closes) break;
       start = -1;
       continue;
     }
     if (depth === 1 && start === -1) start = at;
-    if (byte === QUOTE) at = closingQuote(bytes, at);
-    else if (closes) depth--;
-    else if ((byte === OPEN_BRACE || byte === OPEN_BRACKET) && ++depth > MAX_DEPTH) return;
+    if (byte === QUOTE) {
+      at = closingQuote(bytes, at);
+    } else if (closes) {
+      depth--;
+    } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+      if (++depth > MAX_DEPTH) return `is nested deeper than ${MAX_DEPTH} levels`;
+      if (++containers > MAX_CONTAINERS) return `has more than ${MAX_CONTAINERS} objects and lists`;
+    }
     end = at + 1;
   }
   return spans;

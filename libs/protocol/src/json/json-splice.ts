@@ -55,7 +55,9 @@ function itemSpans({ value, bytes, members }: JsonBody, key: string): Map<unknow
   const items = value[key];
   const member = members.get(key);
   if (!member || !isList(items)) return known;
-  childSpans(bytes, closingQuote(bytes, member[0]) + 1)?.forEach((span, index) => {
+  const spans = childSpans(bytes, closingQuote(bytes, member[0]) + 1);
+  if (typeof spans === 'string') return known;
+  spans.forEach((span, index) => {
     if (isObject(items[index])) known.set(items[index], span);
   });
   return known;

@@ -8,6 +8,6 @@ import { parseObject } from './json-values.js';
  */
 export function argumentsObject(json: string): JsonObject {
   if (json.trim() === '') return {};
-  const isShallow = childSpans(Buffer.from(json), 0) !== undefined;
-  return (isShallow ? parseObject(json) : undefined) ?? { malformed_arguments: json };
+  const isWithinLimits = typeof childSpans(Buffer.from(json), 0) !== 'string';
+  return (isWithinLimits ? parseObject(json) : undefined) ?? { malformed_arguments: json };
 }

@@ -1,6 +1,6 @@
 import type { JsonObject, Tool } from '#core';
 import type { ProviderCall } from '../codec.js';
-import { asList, asText, revise } from '../json/json-values.js';
+import { asList, asObject, asText, isPresent, revise, without } from '../json/json-values.js';
 import type { CallDraft } from '../provider/call-draft.js';
 import {
   functionFields,
@@ -30,7 +30,7 @@ export function prepareResponsesCall(call: CallDraft): ProviderCall {
   return call.finish({ endpoint: 'responses', Parser: ResponsesParser });
 }
 
-function passThrough(call: CallDraft, { input, instructions }: JsonObject): void {
+function passThrough(call: CallDraft, { input, instructions, reasoning }: JsonObject): void {
   const { system, history, followUp } = call.additions;
   // `instructions` come before any item, and are not carried into the next stored turn.
   if (system) {
@@ -40,6 +40,10 @@ function passThrough(call: CallDraft, { input, instructions }: JsonObject): void
   const own = typeof input === 'string' ? [{ role: 'user', content: input }] : asList(input);
   const items = call.withAdditions(revise(own, repairItem), encodeItems, { history, followUp });
   if (items !== own) call.members.input = items;
+  if (call.refused.has('reasoning.effort') && isPresent(asObject(reasoning).effort)) {
+    call.members.reasoning = without(asObject(reasoning), 'effort');
+    call.drop('reasoning.effort');
+  }
 }
 
 function translate(call: CallDraft): void {
@@ -58,7 +62,7 @@ function translate(call: CallDraft): void {
   if (format?.type === 'json') members.text = { format: { type: 'json_object' } };
   else if (format) members.text = { format: { type: 'json_schema', ...schemaFields(format) } };
 
-  const effort = reasoningEffort(call, 'reasoning');
+  const effort = reasoningEffort(call, 'reasoning.effort');
   if (effort !== undefined) {
     members.reasoning = { effort, summary: 'auto' };
     members.include = ['reasoning.encrypted_content'];

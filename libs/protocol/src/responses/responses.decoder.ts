@@ -3,7 +3,6 @@ import { RequestDraft } from '../caller/request-draft.js';
 import {
   decodeEffort,
   decodeFormat,
-  decodeSampling,
   decodeTool,
   decodeToolChoice,
   MAX_TOKEN_CAP,
@@ -18,18 +17,17 @@ const STATE_MEMBERS = ['previous_response_id', 'conversation', 'prompt'];
 export function decodeResponsesRequest(body: JsonBody): ChatRequest {
   const draft = new RequestDraft(body);
   const { fields } = draft;
-  const route = fields.name('model');
   if (isMadeUpId(fields.optionalString('previous_response_id'))) {
     throw notStored('previous_response_id');
   }
   // Such an answer comes later, from an endpoint that the gateway does not have.
   if (fields.optionalBoolean('background')) throw fields.invalid('background', 'false');
-  const state = STATE_MEMBERS.find((key) => fields.has(key));
+  draft.providerState = STATE_MEMBERS.find((key) => fields.has(key));
   const instructions = fields.optionalString('instructions');
   if (instructions) {
     draft.messages.push({ role: 'system', parts: [{ type: 'text', text: instructions }] });
   }
-  decodeInput(draft, state !== undefined);
+  decodeInput(draft, draft.providerState !== undefined);
   for (const tool of fields.optionalObjects('tools')) {
     if (tool.value.type === 'function') draft.tools.push(decodeTool(tool, 'parameters', undefined));
     else noteNativeTool(tool, draft);
@@ -42,25 +40,13 @@ export function decodeResponsesRequest(body: JsonBody): ChatRequest {
   if (wantsLogprobs || fields.optionalNumber('top_logprobs')) draft.addFeature('logprobs');
   if (fields.has('moderation')) draft.addFeature('moderation');
 
-  return {
-    kind: 'chat',
+  const settings = {
     dialect: 'responses',
-    route,
-    body,
-    stream: fields.optionalBoolean('stream') ?? false,
-    size: draft.size(PROMPT_MEMBERS),
-    messages: draft.messages,
-    tools: draft.tools,
-    nativeTools: draft.nativeTools,
     toolChoice,
     parallelToolCalls: fields.optionalBoolean('parallel_tool_calls'),
     format,
     reasoning: decodeEffort(reasoning?.optionalString('effort')) ?? wantsSummary,
     maxTokens: fields.optionalCount('max_output_tokens', MAX_TOKEN_CAP),
-    choices: 1,
-    sampling: decodeSampling(fields),
-    stop: [],
-    nativeFeatures: draft.nativeFeatures,
-    providerState: state ?? draft.providerState,
-  };
+  } as const;
+  return draft.toRequest(settings, PROMPT_MEMBERS);
 }
