@@ -9,6 +9,9 @@ import OpenAI from 'openai';
 import { simulated, startGateway, startSimulator } from '../../support/index.js';
 import { anthropicAt, ask, CALLERS, openAiAt, PARAMETERS, SMALLEST, TOOLS } from './callers.js';
 
+// It warns at every turn that it will not send back unsigned reasoning, which is as it should be.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
 const MODELS = { gpt: 'openai', claude: 'anthropic', qwen: 'qwen', local: 'ollama' };
 const simulator = await startSimulator();
 const gateway = await startGateway({
