@@ -1,3 +1,5 @@
+// Real Redis deployments beyond one plain server. Each takes a password and TLS, under a certificate
+// made on the spot; `env` makes a gateway trust it. The tests' own clients use a second, plain port.
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,101 +9,143 @@ import { ensureTool } from '../../scripts/tools.js';
 import { onCleanup, tempDir } from './cleanup.js';
 import { freePort } from './ports.js';
 import { startProcess } from './process.js';
-import { startRedis, type TestRedis } from './redis.js';
+import { startRedis } from './redis.js';
 import { waitFor } from './wait.js';
 
+type Tls = Awaited<ReturnType<typeof makeCertificate>>;
+type Node = Awaited<ReturnType<typeof startNode>>;
+
 const HOST = '127.0.0.1';
+const PASSWORD = 'data-secret';
 const SLOTS = 16_384;
 
-/** A primary, its replica and three sentinels, each kind with a password. */
-export async function startSentinelGroup() {
-  const [name, password, sentinelPassword] = ['main', 'data-secret', 'sentinel-secret'];
-  const args = [
-    '--requirepass',
-    password,
-    '--masterauth',
-    password,
-    '--repl-diskless-sync-delay',
-    '0',
-  ];
-  const primary = await startRedis({ args });
-  const standby = await startRedis({ args: [...args, '--replicaof', HOST, String(primary.port)] });
-  await waitFor(async () => (await primary.client.info('replication')).includes('state=online'));
+const addressesOf = (nodes: { tlsPort: number }[]) =>
+  nodes.map(({ tlsPort }) => `${HOST}:${tlsPort}`);
+const hasStandby = async ({ client }: Node) =>
+  (await client.info('replication')).includes('state=online');
 
-  const settings = [
-    `requirepass ${sentinelPassword}`,
-    `sentinel monitor ${name} ${HOST} ${primary.port} 2`,
-    `sentinel auth-pass ${name} ${password}`,
-    `sentinel down-after-milliseconds ${name} 1000`,
+/** One server, with an ACL user who may do no more than a gateway needs. */
+export async function startTlsRedis() {
+  const tls = await makeCertificate();
+  const [username, password] = ['gateway', 'user-secret'];
+  const rights = ['~*', '&*', '+@all', '-@dangerous', '+info'];
+  const { tlsPort } = await startNode(tls, ['--user', username, 'on', `>${password}`, ...rights]);
+  return { url: `rediss://${username}:${password}@localhost:${tlsPort}`, password, env: tls.env };
+}
+
+/** A primary, its standby and three sentinels. */
+export async function startSentinelGroup() {
+  const tls = await makeCertificate();
+  const primary = await startNode(tls, []);
+  const standby = await startNode(tls, ['--replicaof', HOST, String(primary.tlsPort)]);
+  await waitFor(() => hasStandby(primary));
+
+  const [name, password] = ['main', 'sentinel-secret'];
+  const lines = [
+    `requirepass ${password}`,
+    `sentinel monitor ${name} ${HOST} ${primary.tlsPort} 2`,
+    `sentinel auth-pass ${name} ${PASSWORD}`,
+    `sentinel down-after-milliseconds ${name} 1500`,
     `sentinel failover-timeout ${name} 3000`,
   ];
-  const sentinels = await Promise.all(
-    [1, 2, 3].map(() => startSentinel(settings, sentinelPassword)),
-  );
+  const sentinels = await Promise.all([1, 2, 3].map(() => startSentinel(tls, lines, password)));
   for (const { client } of sentinels) {
     const known = async (what: string) =>
       ((await client.call('SENTINEL', what, name)) as []).length;
     await waitFor(async () => (await known('SENTINELS')) === 2 && (await known('REPLICAS')) === 1);
   }
 
-  const nodes = sentinels.map(({ port }) => `${HOST}:${port}`);
-  return {
-    primary,
-    standby,
-    settings: { sentinel: { name, nodes, password: sentinelPassword }, password },
-  };
+  const sentinel = { name, nodes: addressesOf(sentinels), password };
+  return { primary, standby, settings: { sentinel, password: PASSWORD, tls: true }, env: tls.env };
 }
 
-async function startSentinel(settings: string[], password: string) {
-  const [port, dir] = [await freePort(), tempDir()];
-  const file = join(dir, 'sentinel.conf');
-  writeFileSync(file, [`port ${port}`, `bind ${HOST}`, `dir ${dir}`, ...settings].join('\n'));
-  const sentinel = startProcess(await ensureTool('redis-server'), [file, '--sentinel']);
-  await sentinel.until(() => sentinel.output().includes('+monitor'));
-  const client = new Redis({ host: HOST, port, password });
-  onCleanup(() => client.disconnect());
-  return { port, client };
-}
-
-/** Three primaries with a password, each holding a third of the slots. */
+/** Three primaries, each holding a third of the slots. */
 export async function startCluster() {
-  const password = 'cluster-secret';
-  const args = ['--cluster-enabled', 'yes', '--requirepass', password];
-  const nodes = await Promise.all([1, 2, 3].map(() => startRedis({ args })));
-  await formCluster(nodes);
-  return {
-    nodes,
-    settings: { cluster: { nodes: nodes.map(({ port }) => `${HOST}:${port}`) }, password },
-  };
-}
-
-/** Joins empty cluster nodes together. */
-export async function formCluster(nodes: TestRedis[]) {
+  const tls = await makeCertificate();
+  const args = [
+    '--cluster-enabled',
+    'yes',
+    '--tls-cluster',
+    'yes',
+    '--cluster-node-timeout',
+    '5000',
+  ];
+  const nodes = await Promise.all([1, 2, 3].map(() => startNode(tls, args)));
+  const meet = ({ client }: Node) => client.cluster('MEET', HOST, nodes[0].tlsPort);
   const firstSlotOf = (index: number) => Math.floor((SLOTS * index) / nodes.length);
-  for (const [index, { client }] of nodes.entries()) {
-    await client.call('CLUSTER', 'ADDSLOTSRANGE', firstSlotOf(index), firstSlotOf(index + 1) - 1);
-    await client.cluster('MEET', HOST, nodes[0].port);
+
+  async function form() {
+    for (const [index, node] of nodes.entries()) {
+      await node.client.call(
+        'CLUSTER',
+        'ADDSLOTSRANGE',
+        firstSlotOf(index),
+        firstSlotOf(index + 1) - 1,
+      );
+      await meet(node);
+    }
+    for (const { client } of nodes) {
+      await waitFor(async () => (await client.cluster('INFO')).includes('cluster_state:ok'));
+    }
   }
-  for (const { client } of nodes) {
-    await waitFor(async () => (await client.cluster('INFO')).includes('cluster_state:ok'));
+
+  /** Gives a standby to the primary that holds `key`. */
+  async function addStandbyFor(key: string) {
+    const slot = await nodes[0].client.cluster('KEYSLOT', key);
+    const primary = nodes.findLast((_, index) => firstSlotOf(index) <= slot) as Node;
+    const primaryId = await primary.client.cluster('MYID');
+    const standby = await startNode(tls, args);
+    await meet(standby);
+    await waitFor(() => standby.client.cluster('REPLICATE', primaryId));
+    await waitFor(() => hasStandby(primary));
+    for (const { client } of nodes) {
+      await waitFor(async () =>
+        String(await client.cluster('NODES')).includes(`slave ${primaryId}`),
+      );
+    }
+    return { primary, standby };
   }
+
+  await form();
+  const settings = { cluster: { nodes: addressesOf(nodes) }, password: PASSWORD, tls: true };
+  return { nodes, form, addStandbyFor, settings, env: tls.env };
 }
 
-/** A Redis that takes TLS, under a certificate of its own making, and a named user. */
-export async function startTlsRedis() {
+async function makeCertificate() {
   const dir = tempDir();
   const [certificate, key] = [join(dir, 'redis.crt'), join(dir, 'redis.key')];
   await promisify(execFile)('openssl', [
     ...'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost'.split(' '),
-    ...['-addext', 'subjectAltName=DNS:localhost', '-keyout', key, '-out', certificate],
+    ...['-addext', `subjectAltName=DNS:localhost,IP:${HOST}`, '-keyout', key, '-out', certificate],
   ]);
-  const [port, password] = [await freePort(), 'tls-secret'];
-  await startRedis({
-    args: [
-      ...['--tls-port', String(port), '--tls-auth-clients', 'no'],
-      ...['--tls-cert-file', certificate, '--tls-key-file', key, '--requirepass', 'unused'],
-      ...['--user', 'gateway', 'on', `>${password}`, '~*', '&*', '+@all', '-@dangerous', '+info'],
-    ],
-  });
-  return { port, password, certificate, url: `rediss://gateway:${password}@localhost:${port}` };
+  const args = (port: number) => [
+    ...['--tls-port', String(port), '--tls-auth-clients', 'no', '--tls-replication', 'yes'],
+    ...['--tls-cert-file', certificate, '--tls-key-file', key, '--tls-ca-cert-file', certificate],
+  ];
+  return { args, env: { NODE_EXTRA_CA_CERTS: certificate } };
+}
+
+async function startNode(tls: Tls, more: string[]) {
+  const tlsPort = await freePort();
+  const args = [
+    '--requirepass',
+    PASSWORD,
+    '--masterauth',
+    PASSWORD,
+    '--repl-diskless-sync-delay',
+    '0',
+  ];
+  return { ...(await startRedis({ args: [...args, ...tls.args(tlsPort), ...more] })), tlsPort };
+}
+
+async function startSentinel(tls: Tls, lines: string[], password: string) {
+  const [port, tlsPort, dir] = [await freePort(), await freePort(), tempDir()];
+  const file = join(dir, 'sentinel.conf');
+  writeFileSync(file, [`port ${port}`, `bind ${HOST}`, `dir ${dir}`, ...lines].join('\n'));
+  const args = [file, '--sentinel', ...tls.args(tlsPort)];
+  const sentinel = startProcess(await ensureTool('redis-server'), args);
+  await sentinel.until(() => sentinel.output().includes('+monitor'));
+  const client = new Redis({ host: HOST, port, password });
+  onCleanup(() => client.disconnect());
+  return { tlsPort, client };
 }

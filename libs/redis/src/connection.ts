@@ -6,26 +6,30 @@ const SENTINEL_TIMEOUT_MS = 1000;
 
 const reconnectDelay = (attempt: number) => Math.min(attempt * 50, 500);
 
-/** A command is sent once, now or never: queued or resent, a script could run late or twice. */
-const SEND_ONCE = { autoResendUnfulfilledCommands: false, maxRetriesPerRequest: 0 };
-
-/** Starts connecting, and reconnects for as long as it lives. */
-export function createClient(settings: RedisSettings): RedisClient {
-  const { url, sentinel, cluster, username, password } = settings;
-  const tls = settings.tls ? {} : undefined;
-  const server = {
-    ...SEND_ONCE,
+function serverOptions({ username, password, tls }: RedisSettings) {
+  return {
     username,
     password,
-    tls,
+    tls: tls ? {} : undefined,
     protocol: 2,
     connectTimeout: 2000,
     disconnectTimeout: 100,
+    // A command is sent once, now or never: queued or resent, a script could run late or twice.
+    autoResendUnfulfilledCommands: false,
+    maxRetriesPerRequest: 0,
   } satisfies RedisOptions;
+}
 
+function singleOptions(settings: RedisSettings) {
+  return { ...serverOptions(settings), enableOfflineQueue: false, retryStrategy: reconnectDelay };
+}
+
+/** Starts connecting, and reconnects for as long as it lives. */
+export function createClient(settings: RedisSettings): RedisClient {
+  const { url, sentinel, cluster } = settings;
   if (cluster) {
     return new Cluster([...cluster.nodes], {
-      redisOptions: server,
+      redisOptions: serverOptions(settings),
       enableOfflineQueue: false,
       retryDelayOnFailover: 0,
       retryDelayOnClusterDown: 0,
@@ -36,20 +40,35 @@ export function createClient(settings: RedisSettings): RedisClient {
     });
   }
 
-  const single = { ...server, enableOfflineQueue: false, retryStrategy: reconnectDelay };
+  const single = singleOptions(settings);
   if (!sentinel) return new Redis(url ?? '', single);
   return new Redis({
     ...single,
     name: sentinel.name,
     sentinels: [...sentinel.nodes],
     sentinelPassword: sentinel.password,
-    sentinelTLS: tls,
+    sentinelTLS: single.tls,
     enableTLSForSentinelMode: settings.tls,
     sentinelCommandTimeout: SENTINEL_TIMEOUT_MS,
     sentinelRetryStrategy: reconnectDelay,
     sentinelReconnectStrategy: () => SENTINEL_TIMEOUT_MS,
     failoverDetector: true,
   });
+}
+
+/**
+ * Every node of a Cluster hears every message, so one plain connection does, moving on to the next
+ * node when it is lost. ioredis's own Cluster subscriber redials a dead node without a pause.
+ */
+export function createSubscriber(settings: RedisSettings): RedisClient {
+  const nodes = settings.cluster?.nodes;
+  if (!nodes) return createClient(settings);
+  const subscriber = new Redis({ ...singleOptions(settings), ...nodes[0] });
+  let losses = 0;
+  subscriber.on('reconnecting', () =>
+    Object.assign(subscriber.options, nodes[++losses % nodes.length]),
+  );
+  return subscriber;
 }
 
 export function primariesOf(client: RedisClient): Redis[] {

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { RedisSettings } from '#config';
 import type { Log } from '#core';
-import { addressOf, createClient, reconnect } from './connection.js';
+import { addressOf, createClient, createSubscriber, reconnect } from './connection.js';
 import { Dispatcher } from './dispatcher.js';
 import { evaluate } from './evaluate.js';
 import { Fleet, type LuaScript, type RedisClient } from './fleet.js';
@@ -32,7 +32,7 @@ export class RedisFleet extends Fleet {
   ) {
     super();
     this.client = createClient(settings);
-    this.subscriber = createClient(settings);
+    this.subscriber = createSubscriber(settings);
     this.health = new Health(log, addressOf(settings));
     this.dispatcher = new Dispatcher(this.client, settings.timeoutMs, this.health);
     this.heartbeat = new Heartbeat(this.dispatcher, this.health, keys.replicas(), () => {
