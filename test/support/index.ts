@@ -7,3 +7,6 @@ export { startRedis, type TestRedis } from './redis.js';
 export { simulated, startSimulator } from './simulator.js';
 export { readEvents, streamedText, streamEvents } from './sse.js';
 export { waitFor } from './wait.js';
+export { codeBlocks, readProjectFile, tableUnder } from './docs.js';
+export { helloFrom, readReply, times } from './replies.js';
+export { pairs } from './pairs.js';

@@ -55,6 +55,8 @@ export class ModelTurn {
       const relay =
         search.task.stream &&
         search.task.createRelay(search.task.stream, call, () => this.speak(call));
+      // Read before the call, whose own failure would tip a window that has only just begun to fill.
+      const { badShare } = this.breaker;
       const end = await this.attempt(call, clearance, relay);
       const { usage } = end.record;
       if (!end.failure) {
@@ -66,7 +68,8 @@ export class ModelTurn {
         if (!lane.cancelled) search.queue.passOver({ model, reason: reasonOf(end.failure) });
         return { model, usage, partial: end.partial };
       }
-      if (lane.cancelled || !this.staysAfter(end.failure, clearance.permit)) return undefined;
+      if (lane.cancelled || !this.staysAfter(end.failure, clearance.permit, badShare))
+        return undefined;
     }
   }
 
@@ -175,8 +178,8 @@ export class ModelTurn {
   }
 
   /** Acts on a failure, and tells whether to call this model again. */
-  private staysAfter(failure: Failure, permit: Permit): boolean {
-    const { model, search, place, breaker } = this;
+  private staysAfter(failure: Failure, permit: Permit, badShare: number | undefined): boolean {
+    const { model, search, place } = this;
     const { refusal, refusedSetting, retryAfterMs } = failure;
     if (refusedSetting && !this.refusedSettings.includes(refusedSetting)) {
       this.refusedSettings.push(refusedSetting);
@@ -196,7 +199,7 @@ export class ModelTurn {
     const situation = {
       calls: place.calls,
       othersRemain: search.othersRemain(this.lane),
-      badShare: breaker.badShare,
+      badShare,
     };
     const when =
       permit.isProbe && failure.blame ? 'never' : whenToRetry(failure, policy, situation);
