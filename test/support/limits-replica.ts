@@ -87,7 +87,7 @@ export async function startLimitsReplica(config: Config) {
       caller: auth.identify({ 'x-api-key': key, ...ask.headers }, '127.0.0.1', live.current),
       route,
       request: { kind, size: PROMPT, maxTokens, choices: 1 },
-      plan: route?.groups.flat(),
+      plan: route?.candidates,
       startedAt: performance.now(),
       totalMs,
     });
