@@ -111,7 +111,8 @@ describe('a change to the values', () => {
   it.each([
     ['leaves the pods alone for a limit', { global: { requests: '5/s' } }, false],
     ['leaves the pods alone for a prompt', { prompts: { greet: 'Hello, {name}' } }, false],
-    ['rolls the pods for a server setting', { server: { keepAlive: '90s' } }, true],
+    ['leaves the pods alone for the heartbeat', { server: { heartbeat: '5s' } }, false],
+    ['rolls the pods for the keep-alive time', { server: { keepAlive: '90s' } }, true],
     ['rolls the pods for a Redis setting', { redis: { prefix: 'other' } }, true],
     ['rolls the pods for a new variable', { prompts: { greet: '${GREETING}' } }, true],
   ])('%s', async (_, settings, rolls) => {

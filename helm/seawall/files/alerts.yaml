@@ -70,7 +70,7 @@ groups:
 
       - alert: SeawallConfigRejected
         expr: |
-          sum by (job) (increase(seawall_config_reloads_total{job="seawall", result!="success"}[1h])) > 0
+          sum by (job) (increase(seawall_config_reloads_total{job="seawall", result="failure"}[1h])) > 0
         labels: { severity: warning }
         annotations:
           summary: A changed config was refused. The replicas still run the one before it.

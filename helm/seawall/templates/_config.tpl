@@ -59,14 +59,14 @@
 {{- end }}
 
 {{/*
-A digest of what a running gateway cannot take up: its server and Redis settings, and the names of
+A digest of what a running gateway cannot take up: its listeners, its Redis, and the names of
 the variables that the config reads, since a process's environment is fixed when it starts.
 */}}
 {{- define "seawall.restartChecksum" -}}
 {{- $text := include "seawall.config" . -}}
 {{- $config := fromYaml $text -}}
 {{- $variables := regexFindAll "\\$\\{\\w+" $text -1 | uniq | sortAlpha -}}
-{{- list $config.server $config.redis .Values.redis.url $variables | toJson | sha256sum -}}
+{{- list (pick $config.server "host" "port" "opsPort" "keepAlive") $config.redis .Values.redis.url $variables | toJson | sha256sum -}}
 {{- end }}
 
 {{/* The config's variables. Later sources win, so existingSecret can replace the two gateway keys. */}}
