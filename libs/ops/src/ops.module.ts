@@ -4,6 +4,10 @@ import { HealthIndicatorService, TerminusModule } from '@nestjs/terminus';
 import { PrometheusModule } from '@willsoto/nestjs-prometheus';
 import { BreakerIndicator } from '#circuit';
 import { AdminController } from './admin.controller.js';
+import { ConsoleController } from './console/console.controller.js';
+import { PageController } from './console/page.controller.js';
+import { Playground } from './console/playground.service.js';
+import { Simulation } from './console/simulation.service.js';
 import { HealthController } from './health.controller.js';
 import { OpsContext } from './ops-context.js';
 import { OpsErrorFilter } from './ops-error.filter.js';
@@ -12,9 +16,11 @@ import { StateMetrics } from './state-metrics.js';
 /** The root of the ops port. */
 @Module({
   imports: [TerminusModule.forRoot({ logger: false }), PrometheusModule.register()],
-  controllers: [HealthController, AdminController],
+  controllers: [HealthController, AdminController, ConsoleController, PageController],
   providers: [
     StateMetrics,
+    Playground,
+    Simulation,
     { provide: APP_FILTER, useClass: OpsErrorFilter },
     {
       provide: BreakerIndicator,
