@@ -1,4 +1,4 @@
-import { afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import type { Locator, Page } from 'playwright-core';
 import {
   GATEWAY_MAIN,
@@ -33,7 +33,7 @@ afterEach(async () => {
 describe('the console of `seawall dev`', () => {
   let link: string;
 
-  beforeAll(async () => {
+  beforeEach(async () => {
     const dev = startProcess(process.execPath, [
       GATEWAY_MAIN,
       'dev',
@@ -55,11 +55,11 @@ describe('the console of `seawall dev`', () => {
     await press(page, 'Start sample traffic');
     expect(page.url()).not.toContain('key');
     await see(gpt, /^Answering/);
-    await see(page.getByRole('figure', { name: 'Latency' }), /p99 \d/);
+    await see(page.getByRole('figure', { name: 'Latency' }), /p99: \d/);
     await letChartsFill(38_000);
 
     await press(gpt, 'Down');
-    await see(gpt, /^Open$/);
+    await see(gpt, 'Breaker open');
     await see(claude, /^Answering/);
     await see(page.getByRole('figure', { name: 'Fallbacks' }), 'circuit open');
     await see(page.getByRole('figure', { name: 'Spend' }), 'claude');
@@ -149,7 +149,7 @@ describe('the console of a fleet', () => {
     await press(card(here, 'a'), 'Force open');
     await see(card(there, 'a'), 'Forced open');
     await press(card(there, 'a'), 'Reset');
-    await see(card(here, 'a'), 'Closed');
+    await see(card(here, 'a'), 'Breaker closed');
   });
 
   it("needs a caller's key in the playground, and shows names and answers as text", async () => {

@@ -2,8 +2,8 @@ import { bar, el } from './dom.js';
 import { percent, perSecond, plural } from './format.js';
 
 const STATES = {
-  closed: { label: 'Closed', tone: 'good' },
-  open: { label: 'Open', tone: 'bad' },
+  closed: { label: 'Breaker closed', tone: 'good' },
+  open: { label: 'Breaker open', tone: 'bad' },
   half_open: { label: 'Half open', tone: 'warn' },
   forced_open: { label: 'Forced open', tone: 'bad' },
 };
@@ -13,7 +13,7 @@ const FAULTS = { none: 'Up', flaky: 'Flaky', rate_limited: '429', silent: 'Hang'
 /** Built once and then updated in place, so that a refresh never takes a click or the focus. */
 export function modelCard(member, { act, simulated }) {
   const { model, provider } = member;
-  const pill = el('span', { class: 'pill', title: "The state of this model's breaker" });
+  const pill = el('span', { class: 'pill' });
   const meaning = el('p', { class: 'meaning' });
   const figures = el('div', { class: 'figures' });
   const breakerButton = (label, action) => {

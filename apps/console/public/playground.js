@@ -3,7 +3,7 @@ import { byId, el } from './dom.js';
 import { dollars, duration, plural } from './format.js';
 
 const REASONS = {
-  circuit_open: "the first model's breaker is open",
+  circuit_open: 'the first model was skipped by its breaker',
   rate_limited: 'the first model is rate limited',
   timeout: 'the first model timed out',
   api_error: 'the first model failed',

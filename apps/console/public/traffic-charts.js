@@ -30,7 +30,7 @@ export function showCharts(points, modelTone) {
       field: 'latencyMs',
       stacked: false,
       format: duration,
-      headline: (times) => (times.get('p99') ? `p99 ${duration(times.get('p99'))}` : '–'),
+      headline: (times) => (times.get('p99') ? `p99: ${duration(times.get('p99'))}` : '–'),
       tone: (name) => (name === 'p99' ? 'series-2' : 'series-0'),
     },
     {

@@ -12,7 +12,7 @@ export async function startBrowser() {
   const complaints: string[] = [];
 
   async function open(url: string) {
-    const viewport = { width: 1360, height: 1010 };
+    const viewport = { width: 1360, height: 974 };
     const page = await browser.newPage({ viewport, colorScheme: 'dark' });
     page.setDefaultTimeout(20_000);
     page.on('pageerror', (error) => complaints.push(error.message));
