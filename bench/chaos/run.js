@@ -6,13 +6,14 @@ import { startTraffic } from './traffic.js';
 const AMPLE = { requests: '2000/s', concurrency: 5000 };
 
 /** Plays a scenario on a new stack, with every time in it multiplied by `scale`. */
-export async function runScenario({ global = AMPLE, direct, events = [], ...scenario }, scale) {
-  const phases = scenario.phases.map((phase) => ({
-    ...phase,
-    seconds: Math.ceil(phase.seconds * scale),
-  }));
+export async function runScenario(scenario, scale) {
+  const { global = AMPLE, direct, warmUp, events = [] } = scenario;
+  const scaled = (phase) => ({ ...phase, seconds: Math.ceil(phase.seconds * scale) });
+  const phases = scenario.phases.map(scaled);
   const stack = await startStack(global);
   const url = direct ? stack.directUrl : stack.url;
+  if (warmUp)
+    await (await startTraffic({ url, key: stack.key, phases: [scaled(warmUp)] })).samples();
   const traffic = await startTraffic({ url, key: stack.key, phases });
   const secondOf = (time) => (time - traffic.startedAt) / 1000;
 

@@ -32,6 +32,7 @@ const fellBack = (samples) =>
 
 /**
  * - `phases` follow each other, and `global` is the gateway's global limit.
+ * - `warmUp` is a phase that runs first and is not judged.
  * - `events` are `[second, label, action]`.
  * - `checks` judges the run, beside the run of `baseline` if one is named.
  */
@@ -135,6 +136,8 @@ export const SCENARIOS = {
   overload: {
     title: 'Ten times the peak, against a global limit of 400 a second',
     global: { requests: '400/s', concurrency: 2000 },
+    // A replica that has only just started takes several times the CPU for each request.
+    warmUp: crowd(1500, 30, { inFlight: 1500 }),
     phases: [crowd(300, 15), crowd(3000, 20, { inFlight: 2000 }), crowd(300, 20)],
     checks({ samples, peakMemoryMb }) {
       const [before, during, after] = [0, 1, 2].map((phase) => inPhase(samples, phase));
