@@ -2,6 +2,8 @@ import type { AddressInfo } from 'node:net';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { GatewayErrorFilter } from '#chat';
 import type { ServerSettings } from '#config';
 
 /** Room for a burst of connections while the event loop is busy. The system caps it at its own limit. */
@@ -13,23 +15,25 @@ const LONGEST_PATH_PARAMETER = 4096;
 
 const NEST_OPTIONS = { logger: false, abortOnError: false } as const;
 
-export function createApiApplication(
+export async function createApiApplication(
   module: DynamicModule,
   server: ServerSettings,
 ): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
     keepAliveTimeout: server.keepAliveMs,
     requestTimeout: REQUEST_TIMEOUT_MS,
+    // A malformed URL is refused before any of Nest runs.
+    frameworkErrors: (error: Error, request: FastifyRequest, reply: FastifyReply) =>
+      application.get(GatewayErrorFilter).refuse(error, request, reply),
     routerOptions: { maxParamLength: LONGEST_PATH_PARAMETER },
   });
   // The exchange guard reads the body, once it knows who sent it, and whatever type it is labelled as.
   const fastify = adapter.getInstance();
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
-  return NestFactory.create<NestFastifyApplication>(module, adapter, {
-    ...NEST_OPTIONS,
-    bodyParser: false,
-  });
+  const options = { ...NEST_OPTIONS, bodyParser: false };
+  const application = await NestFactory.create<NestFastifyApplication>(module, adapter, options);
+  return application;
 }
 
 export function createOpsApplication(module: DynamicModule): Promise<NestFastifyApplication> {

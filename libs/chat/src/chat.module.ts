@@ -24,6 +24,10 @@ import { SessionsController } from './simple-api/sessions.controller.js';
     TelemetryModule,
   ],
   controllers: [ChatController, ModelsController, SessionsController],
-  providers: [Failover, { provide: APP_FILTER, useClass: GatewayErrorFilter }],
+  providers: [
+    Failover,
+    GatewayErrorFilter,
+    { provide: APP_FILTER, useExisting: GatewayErrorFilter },
+  ],
 })
 export class ChatModule {}

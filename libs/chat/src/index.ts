@@ -1,1 +1,2 @@
 export { ChatModule } from './chat.module.js';
+export { GatewayErrorFilter } from './http/gateway-error.filter.js';

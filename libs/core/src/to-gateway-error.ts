@@ -9,8 +9,14 @@ export function toGatewayError(thrown: unknown, log: Log): GatewayError {
   const status = statusOf(thrown);
   if (status === 404)
     return new GatewayError('not_found', 'There is no such path, or it takes another method.');
+  if (status === 415)
+    return new GatewayError('unsupported_media_type', 'Send the Content-Type application/json.');
   if (status >= 400 && status < 500) {
-    return new GatewayError('invalid_request', 'The path or a header is malformed.', { status });
+    return new GatewayError(
+      'invalid_request',
+      'The path, the headers or the body cannot be read.',
+      { status },
+    );
   }
   // Only the frames: a message may quote a prompt.
   const { name, stack = '' } = thrown instanceof Error ? thrown : new Error();

@@ -38,8 +38,11 @@ export class GatewayErrorFilter implements ExceptionFilter {
   ) {}
 
   catch(thrown: unknown, host: ArgumentsHost): void {
-    const request = host.getArgByIndex<FastifyRequest>(0);
-    const response = host.getArgByIndex<FastifyReply>(1).hijack().raw;
+    this.refuse(thrown, host.getArgByIndex(0), host.getArgByIndex(1));
+  }
+
+  refuse(thrown: unknown, request: FastifyRequest, reply: FastifyReply): void {
+    const response = reply.hijack().raw;
     const error = toGatewayError(thrown, this.log);
     const known = API_BY_PREFIX.find(([prefix]) => request.url.startsWith(prefix))?.[1];
     const api = known ?? (speaksAnthropic(request) ? messagesApi : chatApi);
