@@ -67,8 +67,10 @@ function claimTokens(meter: Meter, { demand }: Exchange): Claim {
   return { meter, least, most };
 }
 
-function claimSpend(meter: Meter, { demand }: Exchange, models: readonly Model[]): Claim {
-  const input = mostTokens(demand.prompt);
+function claimSpend(meter: Meter, { demand, route }: Exchange, models: readonly Model[]): Claim {
+  // The loser of a hedge is charged for its prompt too.
+  const hedges = route.hedgeAfterMs !== undefined && models.length > 1;
+  const input = mostTokens(demand.prompt) + (hedges ? likelyTokens(demand.prompt) : 0);
   const dearest = (output: number) =>
     Math.max(0, ...models.map(({ price }) => highestCost(input, output, price)));
   return {
