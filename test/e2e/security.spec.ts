@@ -1,11 +1,9 @@
 import { once } from 'node:events';
-import { createServer, request } from 'node:http';
-import { connect, type AddressInfo } from 'node:net';
+import { request } from 'node:http';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import type { Simulator } from '#simulator';
 import { startIdentityProvider, type IdentityProvider } from '../support/identity-provider.js';
 import {
-  onCleanup,
   simulated,
   startGateway,
   startRedis,
@@ -14,28 +12,13 @@ import {
   type TestGateway,
   type TestRedis,
 } from '../support/index.js';
+import { startProxy } from '../support/proxy.js';
 import { bearer, statusOf, tally } from '../support/traffic.js';
 
 let simulator: Simulator;
 beforeAll(async () => {
   simulator = await startSimulator();
 });
-
-/** An HTTP proxy that notes where it is asked to tunnel to, and tunnels to loopback. */
-async function startProxy() {
-  const targets: string[] = [];
-  const proxy = createServer().on('connect', ({ url = '' }, client) => {
-    targets.push(url);
-    const server = connect(Number(url.split(':')[1]), '127.0.0.1', () => {
-      client.write('HTTP/1.1 200 Connection established\r\n\r\n');
-      client.pipe(server).pipe(client);
-    });
-    for (const socket of [client, server]) socket.on('error', () => socket.destroy());
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  onCleanup(() => proxy.close());
-  return { targets, url: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
-}
 
 describe('a gateway with keys and a JWKS', () => {
   let gateway: TestGateway;

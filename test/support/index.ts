@@ -10,3 +10,4 @@ export { waitFor } from './wait.js';
 export { codeBlocks, readProjectFile, tableUnder } from './docs.js';
 export { helloFrom, readReply, times } from './replies.js';
 export { pairs } from './pairs.js';
+export { startHttpServer } from './http-server.js';

@@ -1,18 +1,17 @@
 // Real Redis deployments beyond one plain server. Each takes a password and TLS, under a certificate
 // made on the spot; `env` makes a gateway trust it. The tests' own clients use a second, plain port.
-import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { Redis } from 'ioredis';
 import { ensureTool } from '../../scripts/tools.js';
+import { makeCertificate } from './certificate.js';
 import { onCleanup, tempDir } from './cleanup.js';
 import { freePort } from './ports.js';
 import { startProcess } from './process.js';
 import { startRedis } from './redis.js';
 import { waitFor } from './wait.js';
 
-type Tls = Awaited<ReturnType<typeof makeCertificate>>;
+type Tls = Awaited<ReturnType<typeof makeTls>>;
 type Node = Awaited<ReturnType<typeof startNode>>;
 
 const HOST = '127.0.0.1';
@@ -26,7 +25,7 @@ const hasStandby = async ({ client }: Node) =>
 
 /** One server, with an ACL user who may do no more than a gateway needs. */
 export async function startTlsRedis() {
-  const tls = await makeCertificate();
+  const tls = await makeTls();
   const [username, password] = ['gateway', 'user-secret'];
   const rights = ['~*', '&*', '+@all', '-@dangerous', '+info'];
   const { tlsPort } = await startNode(tls, ['--user', username, 'on', `>${password}`, ...rights]);
@@ -35,7 +34,7 @@ export async function startTlsRedis() {
 
 /** A primary, its standby and three sentinels. */
 export async function startSentinelGroup() {
-  const tls = await makeCertificate();
+  const tls = await makeTls();
   const primary = await startNode(tls, []);
   const standby = await startNode(tls, ['--replicaof', HOST, String(primary.tlsPort)]);
   await waitFor(() => hasStandby(primary));
@@ -61,7 +60,7 @@ export async function startSentinelGroup() {
 
 /** Three primaries, each holding a third of the slots. */
 export async function startCluster() {
-  const tls = await makeCertificate();
+  const tls = await makeTls();
   const args = [
     '--cluster-enabled',
     'yes',
@@ -111,13 +110,8 @@ export async function startCluster() {
   return { nodes, form, addStandbyFor, settings, env: tls.env };
 }
 
-async function makeCertificate() {
-  const dir = tempDir();
-  const [certificate, key] = [join(dir, 'redis.crt'), join(dir, 'redis.key')];
-  await promisify(execFile)('openssl', [
-    ...'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost'.split(' '),
-    ...['-addext', `subjectAltName=DNS:localhost,IP:${HOST}`, '-keyout', key, '-out', certificate],
-  ]);
+async function makeTls() {
+  const { certificate, key } = await makeCertificate();
   const args = (port: number) => [
     ...['--tls-port', String(port), '--tls-auth-clients', 'no', '--tls-replication', 'yes'],
     ...['--tls-cert-file', certificate, '--tls-key-file', key, '--tls-ca-cert-file', certificate],

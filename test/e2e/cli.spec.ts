@@ -1,0 +1,153 @@
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { describe, expect, it } from '@jest/globals';
+import { stringify } from 'yaml';
+import {
+  codeBlocks,
+  GATEWAY_MAIN,
+  helloFrom,
+  simulated,
+  startHttpServer,
+  startProcess,
+  startRedis,
+  startSimulator,
+  tempDir,
+} from '../support/index.js';
+
+const MINIMAL =
+  'providers: { o: { type: ollama } }\nmodels: { m: { provider: o, name: m } }\nroutes: { default: { models: [m] } }\n';
+
+function fileWith(content) {
+  const path = join(tempDir(), 'seawall.yaml');
+  writeFileSync(path, content);
+  return path;
+}
+
+const seawall = (args, env) => startProcess(process.execPath, [GATEWAY_MAIN, ...args], { env });
+const shell = async (line) =>
+  (await promisify(execFile)('sh', ['-c', line], { env: { PATH: process.env.PATH } })).stdout;
+
+async function run(...args) {
+  const command = seawall(args);
+  return { ...(await command.exited), output: command.output() };
+}
+
+async function startDev(args = [], env) {
+  const dev = seawall(['dev', '--port', '0', '--ops-port', '0', ...args], env);
+  const [, opsUrl, adminKey] = await dev.until(() =>
+    dev.output().match(/Console: (\S+)\/#key=(\S+)/),
+  );
+  const [curl, url] = dev.output().match(/^curl (http:\/\/[^/]+).*/m);
+  const answer = JSON.parse(await shell(curl)).choices[0].message.content;
+  return { ...dev, url, opsUrl, adminKey, answer };
+}
+
+describe('seawall dev', () => {
+  it("with nothing set runs the simulator, says so, and answers its own curl line and the manual's", async () => {
+    const dev = await startDev();
+    expect(dev.output()).toMatch(/the simulator plays all four/);
+    expect(dev.answer).toBe(helloFrom('openai'));
+
+    const commands = ['README.md', 'docs/api.md']
+      .flatMap((page) => codeBlocks(page, 'sh'))
+      .filter((block) => block.startsWith('curl'));
+    expect(commands.length).toBeGreaterThan(1);
+    for (const command of commands) {
+      expect(await shell(command.replaceAll('http://127.0.0.1:8080', dev.url))).toContain(
+        'simulated',
+      );
+    }
+    const [program] = codeBlocks('README.md', 'js');
+    const client = startProcess(process.execPath, [
+      '--input-type=module',
+      '-e',
+      program.replace('http://127.0.0.1:8080', dev.url),
+    ]);
+    await client.exited;
+    expect(client.output()).toBe(helloFrom('openai'));
+
+    const breakers = await fetch(`${dev.opsUrl}/admin/breakers`, {
+      headers: { authorization: `Bearer ${dev.adminKey}` },
+    });
+    expect((await breakers.json()).map(({ model }) => model)).toEqual([
+      'gpt',
+      'claude',
+      'qwen',
+      'local',
+    ]);
+    expect(await dev.stop()).toEqual({ code: 0, signal: null });
+  });
+
+  it('takes its providers and its Redis from the environment', async () => {
+    const [simulator, redis] = await Promise.all([startSimulator(), startRedis()]);
+    const dev = await startDev([], {
+      OLLAMA_BASE_URL: simulator.baseUrl('ollama', 'mine'),
+      OLLAMA_MODEL: 'tiny',
+      REDIS_URL: redis.url,
+    });
+    expect([dev.answer, simulator.calls('mine')[0].body.model]).toEqual([
+      helloFrom('mine'),
+      'tiny',
+    ]);
+    expect(dev.output()).not.toMatch(/simulator plays/);
+    expect(await redis.client.keys('seawall:v1:*')).not.toEqual([]);
+  });
+
+  it("keeps a config on loopback, and prints a working line without the user's keys", async () => {
+    const config = {
+      ...simulated(await startSimulator(), { own: 'qwen' }),
+      server: { host: '0.0.0.0' },
+      auth: { keys: [{ name: 'a', key: 'users-secret' }] },
+    };
+    const dev = await startDev(['--config', fileWith(stringify(config))]);
+    expect(dev.answer).toBe(helloFrom('own'));
+    await dev.until(() => dev.output().includes('"host":"127.0.0.1"'));
+    expect(dev.output()).not.toContain('users-secret');
+  });
+});
+
+describe('seawall check', () => {
+  it('passes a good file, saved on Windows too', async () => {
+    expect(
+      await run('check', '--config', fileWith(`\ufeff${MINIMAL.replaceAll('\n', '\r\n')}`)),
+    ).toMatchObject({ code: 0, output: expect.stringContaining('is valid') });
+  });
+
+  it.each([
+    [
+      `${MINIMAL}retry: { atempts: 2 }`,
+      /seawall\.yaml: line 4: retry\.atempts: Unknown key\. Did you mean "attempts"\?$/,
+    ],
+    [Buffer.from(`\ufeff${MINIMAL}`, 'utf16le'), /Save it as UTF-8\.$/],
+  ])('fails on a bad one, and says why (%#)', async (content, cause) => {
+    expect(await run('check', '--config', fileWith(content))).toMatchObject({
+      code: 1,
+      output: expect.stringMatching(cause),
+    });
+  });
+});
+
+describe('seawall serve', () => {
+  it('needs a config', async () => {
+    expect(await run('serve')).toMatchObject({
+      code: 1,
+      output: expect.stringContaining('--config'),
+    });
+  });
+
+  it('says so when its port is taken', async () => {
+    const { port } = new URL((await startHttpServer()).url);
+    const failed = await run(
+      'serve',
+      '--config',
+      fileWith(MINIMAL),
+      '--port',
+      port,
+      '--ops-port',
+      '0',
+    );
+    expect(failed).toMatchObject({ code: 1, output: expect.stringMatching(/EADDRINUSE.*--port/) });
+  });
+});
