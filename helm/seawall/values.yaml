@@ -12,6 +12,9 @@ generateKeys: true
 
 replicaCount: 2
 
+# Replaces config.server.host, since no probe could reach a pod on loopback. For IPv6, write '::'.
+listenAddress: 0.0.0.0
+
 image:
   # No image is published: build the Dockerfile and push it to a registry of yours.
   repository: seawall

@@ -114,8 +114,11 @@ describe('the processes that the chart describes', () => {
     };
     const config = simulated(simulator, { gpt: 'openai' });
     config.providers.gpt = { ...config.providers.gpt, apiKey: '${OPENAI_API_KEY}' };
-    const server = { host: '127.0.0.1', port, opsPort };
-    values = { existingSecret: 'provider-keys', config: { ...config, server } };
+    values = {
+      existingSecret: 'provider-keys',
+      listenAddress: '127.0.0.1',
+      config: { ...config, server: { port, opsPort } },
+    };
     await helmUpgrade(values);
 
     await startBundledRedis(redisPort);

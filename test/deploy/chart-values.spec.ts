@@ -33,6 +33,7 @@ describe('the config that the chart renders', () => {
   it.each([
     ['no values', {}],
     ['a config with no auth', withConfig({})],
+    ['a config written for loopback', withConfig({ server: { host: '127.0.0.1' } })],
     ['an empty list of keys', withConfig({ auth: { keys: [] } })],
     ['auth.open written as the text "false"', withConfig({ auth: { open: 'false' } })],
   ])('needs a key, given %s', async (_, values) => {

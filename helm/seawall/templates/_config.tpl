@@ -34,7 +34,8 @@
 {{- define "seawall.config" -}}
 {{- $config := include "seawall.givenConfig" . | fromYaml -}}
 
-{{- $server := merge ($config.server | default dict) (dict "host" "0.0.0.0" "port" 8080 "opsPort" 9464) -}}
+{{- $server := merge ($config.server | default dict) (dict "port" 8080 "opsPort" 9464) -}}
+{{- $_ := set $server "host" .Values.listenAddress -}}
 {{- range $port := list "port" "opsPort" -}}
   {{- if not (get $server $port | int) -}}
     {{- fail (printf "config.server.%s must be a plain number, since the pod's ports follow it." $port) -}}
