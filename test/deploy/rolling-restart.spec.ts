@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { freePort, readEvents, streamedText, waitFor } from '../support/index.js';
 import { SETUP_TIMEOUT_MS } from './support/commands.js';
@@ -33,7 +34,9 @@ async function streamFrom(model: string) {
 function startLoad(models: string[]) {
   const result = { finished: 0, failures: [] as string[] };
   let running = true;
-  const callers = models.map(async (model) => {
+  const callers = models.map(async (model, index) => {
+    // Out of step, so that whenever a replica stops, some of its streams have only just begun.
+    await sleep(index * CHUNK_DELAY_MS);
     while (running && result.failures.length < 10) {
       await streamFrom(model).then(
         () => result.finished++,
@@ -41,23 +44,25 @@ function startLoad(models: string[]) {
       );
     }
   });
-  return async () => {
+  const stop = async () => {
     running = false;
     await Promise.all(callers);
     return result;
   };
+  return { failures: result.failures, stop };
 }
 
 describe('three replicas behind HAProxy', () => {
   it('restart in turn under streaming load with no failed request and no cut stream', async () => {
-    const stopLoad = startLoad([...Array(24).fill('gpt'), ...Array(6).fill('claude')]);
+    const load = startLoad([...Array(6).fill('claude'), ...Array(24).fill('gpt')]);
     for (const [index, replica] of replicas.entries()) {
-      await waitFor(() => replica.metric('active_requests'));
+      await waitFor(async () => (await replica.metric('active_requests')) >= 8);
       expect(await replica.stop()).toEqual({ code: 0, signal: null });
+      expect(load.failures).toEqual([]);
       const successor = await stack.startReplica(ports[index]);
       await waitFor(() => successor.metric('requests_total'));
     }
-    const { finished, failures } = await stopLoad();
+    const { finished, failures } = await load.stop();
 
     expect(failures).toEqual([]);
     const providerCalls = ['openai', 'anthropic'].map((name) => stack.simulator.status(name));
