@@ -93,7 +93,7 @@ describe('a changed config', () => {
       () => writeFileSync(gateway.configPath, JSON.stringify(routedTo('nobody'))),
       /routes\.default\.models\[0\]/,
     ],
-    ['is empty', () => writeFileSync(gateway.configPath, ''), /providers: It is missing/],
+    ['is empty', () => writeFileSync(gateway.configPath, ''), /The file is empty/],
     ['is gone', () => rmSync(gateway.configPath), /no such file/],
   ])('is logged, counted and ignored when it %s', async (_, change, problem) => {
     const before = linesSaying('config ignored').length;

@@ -118,6 +118,7 @@ describe('values as people type them', () => {
 
   it('reads CRLF, a byte order mark, anchors and emptied sections the same', () => {
     expect(parse('', `\ufeff${BASE.replaceAll('\n', '\r\n')}`)).toEqual(parse());
+    expect(parse('', BASE.replaceAll('\n', '\r'))).toEqual(parse());
     expect(parse('redis:\n  # url: redis://cache\n')).toEqual(parse());
     expect(parse('tiers:\n  A: &a { requests: 1/s }\n  b: { <<: *a }').tiers).toEqual(
       parse('tiers: { a: { requests: 1/s }, b: { requests: 1/s } }').tiers,
@@ -175,6 +176,13 @@ describe('a mistake names its line, its key and the mend', () => {
       /^line 7: .*No model takes complex questions/,
     ],
     ['  default: { models: [gpt] }', /^line 7: default: A key stands twice/],
+    ['server:\n  port:\u00a01', /^line 8: A no-break space/],
+    ['```', /^line 7: This is a Markdown fence/],
+    ['  other:\n    models: [gpt]\n    tools:', /^line 9: routes\.other\.tools: It takes a list/],
+    [
+      'auth:\n  keys:\n    - name: a\n      key: k\n      routes:',
+      /^line 11: auth\.keys\[0\]\.routes: It takes a list/,
+    ],
     ['server:\n\tport: 1', 'line 8: A tab indents this line. Indent with spaces.'],
     ['redis: { url: ${KEY} }', 'line 7: Inside { } or [ ], put quotes around ${VAR}.'],
     [

@@ -15,6 +15,16 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** `$${` is a literal `${`. */
 const VARIABLE = /\$\$\{|\$\{\s*(\w+)\s*(?::-([^{}]*))?\}/g;
+/** YAML would read these as part of a key or a value, and the error would point elsewhere. */
+const PASTING_MISTAKES: readonly [RegExp, string][] = [
+  [/^```/, 'This is a Markdown fence. Remove it, and the one that closes it.'],
+  [
+    /^[ -]*[\w.]+:\u00a0|^ *\u00a0[ \u00a0-]*[\w.]+:/,
+    'A no-break space stands beside a key, as in text copied from a web page. Type a plain space.',
+  ],
+];
+/** Leaving one of these out allows everything, which is not what emptying it means. */
+const ALLOW_LISTS = ['routes', 'tools'];
 const DEEPEST_NESTING = 64;
 const MOST_ALIASES = 10_000;
 
@@ -22,8 +32,16 @@ const MOST_ALIASES = 10_000;
 export class YamlSource {
   private readonly lines = new LineCounter();
   private readonly document: Document;
+  private readonly text: string;
 
-  constructor(private readonly text: string) {
+  constructor(saved: string) {
+    // YAML counts a lone CR as a line break, but its parser does not.
+    const text = (this.text = saved.replace(/\r\n?/g, '\n'));
+    const pasted = PASTING_MISTAKES.flatMap(([pattern, message]) => {
+      const line = text.split('\n').findIndex((content) => pattern.test(content)) + 1;
+      return line > 0 ? { path: [], line, message } : [];
+    });
+    if (pasted.length > 0) throw new ConfigError(pasted);
     // Pretty errors quote the source, which may hold a key.
     const options = { lineCounter: this.lines, merge: true, prettyErrors: false };
     this.document = parseDocument(text, { ...options, logLevel: 'error' });
@@ -32,6 +50,11 @@ export class YamlSource {
   }
 
   values(env: Environment): unknown {
+    if (!this.document.contents) {
+      throw new ConfigError([
+        { path: [], message: 'The file is empty. It needs providers, models and routes.' },
+      ]);
+    }
     const problems: Problem[] = [];
     this.prepare(this.document.contents, [], env, problems);
     if (problems.length > 0) throw this.errorFor(problems);
@@ -58,7 +81,9 @@ export class YamlSource {
       const message = `It is nested more than ${DEEPEST_NESTING} levels deep. Flatten it.`;
       problems.push({ path: path.slice(0, 3), message });
     } else if (isMap(node)) {
-      if (!keepsTypes) node.items = node.items.filter(({ value }) => !isBlank(value));
+      const mayBeBlank = (key: unknown) =>
+        !keepsTypes && !(path.length > 0 && ALLOW_LISTS.includes(String(key)));
+      node.items = node.items.filter(({ key, value }) => !(isBlank(value) && mayBeBlank(key)));
       for (const { key, value } of node.items) {
         this.prepare(value, [...path, String(key)], env, problems);
       }
