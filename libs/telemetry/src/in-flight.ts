@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Exchange, GatewayError } from '#core';
+import type { Exchange } from '#core';
 
 /** The requests that this replica is working on. */
 @Injectable()
@@ -18,7 +18,11 @@ export class InFlight {
     this.exchanges.delete(exchange);
   }
 
-  abortAll(reason: GatewayError): void {
-    for (const exchange of this.exchanges) exchange.abort(reason);
+  has(exchange: Exchange): boolean {
+    return this.exchanges.has(exchange);
+  }
+
+  all(): Exchange[] {
+    return [...this.exchanges];
   }
 }

@@ -41,36 +41,48 @@ export class Drain {
     // Readiness fails from now on, but the load balancer takes a while to notice.
     await sleep(delayMs);
 
-    // The port stays open meanwhile: liveness must hold, and a late caller is better served than refused.
-    if (!(await this.untilIdle(server, timeoutMs))) {
+    // The port stays open for as long as these run: liveness must hold, and a late caller is better
+    // served than refused. Then it closes, or steady traffic would keep the replica for ever.
+    const deadline = performance.now() + timeoutMs;
+    const running = this.inFlight.all();
+    await until(
+      deadline,
+      () => !running.some((exchange) => this.inFlight.has(exchange)) && !this.isSending(),
+    );
+    server.close();
+
+    if (!(await until(deadline, () => this.isIdle(server)))) {
       this.log.warn(
         { running: this.inFlight.size },
         'the drain time is over, so running requests are ended',
       );
-      this.inFlight.abortAll(
-        new GatewayError('overloaded', 'This replica is shutting down.', { retryAfterMs: 1000 }),
-      );
-      await this.untilIdle(server, FAREWELL_MS);
+      const reason = new GatewayError('overloaded', 'This replica is shutting down.', {
+        retryAfterMs: 1000,
+      });
+      for (const exchange of this.inFlight.all()) exchange.abort(reason);
+      await until(performance.now() + FAREWELL_MS, () => this.isIdle(server));
     }
-    server.close();
     server.closeAllConnections();
   }
 
-  private async untilIdle(server: Server, timeoutMs: number): Promise<boolean> {
-    const deadline = performance.now() + timeoutMs;
-    while (this.isBusy(server)) {
-      if (performance.now() >= deadline) return false;
-      await sleep(POLL_MS);
-    }
-    return true;
+  /** Node takes a reply that has ended for an idle connection, even if a slow caller has yet to read it. */
+  private isSending(): boolean {
+    return [...this.sockets].some((socket) => socket.writableLength > 0);
   }
 
-  private isBusy(server: Server): boolean {
-    const sockets = [...this.sockets];
-    // Node takes a reply that has ended for an idle connection, even if a slow caller has yet to read it.
-    if (this.inFlight.size > 0 || sockets.some((socket) => socket.writableLength > 0)) return true;
+  private isIdle(server: Server): boolean {
+    if (this.inFlight.size > 0 || this.isSending()) return false;
     server.closeIdleConnections();
     // What is left is still sending its request, unless it has never sent a byte.
-    return sockets.some((socket) => !socket.destroyed && socket.bytesRead > 0);
+    return [...this.sockets].every((socket) => socket.destroyed || socket.bytesRead === 0);
   }
+}
+
+/** False if the deadline came first. */
+async function until(deadline: number, condition: () => boolean): Promise<boolean> {
+  while (!condition()) {
+    if (performance.now() >= deadline) return false;
+    await sleep(POLL_MS);
+  }
+  return true;
 }
