@@ -115,8 +115,13 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
   }
 
   private readUnread(): void {
-    if (this.reader && this.unread.length > 0)
+    if (!this.reader || this.unread.length === 0) return;
+    try {
       this.pass(this.reader.read(joinBuffers(this.unread.splice(0))));
+    } catch {
+      // Nothing else is on the stack here, so a throw would end the process with every stream in it.
+      this.fail(providerFault('a chunk could not be relayed'));
+    }
   }
 
   private pass(frames: Frame[]): void {

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isOutage, type Exchange, type GatewayError } from '#core';
+import type { Exchange, GatewayError } from '#core';
 
 export interface FinishedRequest {
   readonly exchange: Exchange;
@@ -10,24 +10,22 @@ export interface FinishedRequest {
   readonly headers: IncomingHttpHeaders;
 }
 
-export const OUTCOMES = [
-  'success',
-  'fallback',
-  'cached',
-  'stale',
-  'static',
-  'rejected',
-  'rate_limited',
-  'unavailable',
-  'interrupted',
-  'cancelled',
-  'error',
-] as const;
-
-export type RequestOutcome = (typeof OUTCOMES)[number];
+export type RequestOutcome =
+  | 'success'
+  | 'fallback'
+  | 'cached'
+  | 'stale'
+  | 'static'
+  | 'rejected'
+  | 'rate_limited'
+  | 'unavailable'
+  | 'interrupted'
+  | 'cancelled'
+  | 'error';
 
 export function outcomeOf({ exchange, error }: FinishedRequest): RequestOutcome {
-  if (error) return exchange.spoken && isOutage(error) ? 'interrupted' : outcomeOfError(error);
+  if (error && exchange.refusal) return error.status === 400 ? 'rejected' : 'rate_limited';
+  if (error) return exchange.spoken && error.status >= 500 ? 'interrupted' : outcomeOfError(error);
   const { source = 'model', model } = exchange.outcome ?? {};
   if (source !== 'model') return source === 'cache' ? 'cached' : source;
   return model && exchange.fallbackReason(model) ? 'fallback' : 'success';
@@ -35,8 +33,7 @@ export function outcomeOf({ exchange, error }: FinishedRequest): RequestOutcome 
 
 export function outcomeOfError(error: GatewayError): RequestOutcome {
   if (error.code === 'caller_left') return 'cancelled';
-  if (error.code === 'stream_interrupted') return 'interrupted';
-  if (error.status === 429 || error.code === 'overloaded') return 'rate_limited';
-  if (isOutage(error)) return 'unavailable';
+  if (error.status === 429) return 'rate_limited';
+  if (error.status === 503 || error.status === 504) return 'unavailable';
   return error.status < 500 ? 'rejected' : 'error';
 }
