@@ -1,4 +1,5 @@
-import { Controller, Post, Req, UseGuards, UseInterceptors } from '@nestjs/common';
+import { Controller, Post, Res, UseGuards, UseInterceptors } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
 import { CacheInterceptor } from '#cache';
 import { CircuitInterceptor } from '#circuit';
 import { ConversationInterceptor } from '#conversation';
@@ -26,41 +27,43 @@ export class ChatController {
 
   @Post('v1/chat/completions')
   @Speaks(chatApi)
-  chatCompletions(@Req() request: GatewayRequest): Promise<Outcome> {
-    return this.answer(request);
+  chatCompletions(@Res() reply: FastifyReply): Promise<Outcome> {
+    return this.answer(reply);
   }
 
   @Post('v1/responses')
   @Speaks(responsesApi)
-  responses(@Req() request: GatewayRequest): Promise<Outcome> {
-    return this.answer(request);
+  responses(@Res() reply: FastifyReply): Promise<Outcome> {
+    return this.answer(reply);
   }
 
   @Post('v1/embeddings')
   @Speaks(embeddingsApi)
-  embeddings(@Req() request: GatewayRequest): Promise<Outcome> {
-    return this.answer(request);
+  embeddings(@Res() reply: FastifyReply): Promise<Outcome> {
+    return this.answer(reply);
   }
 
   @Post('v1/messages')
   @Speaks(messagesApi)
-  messages(@Req() request: GatewayRequest): Promise<Outcome> {
-    return this.answer(request);
+  messages(@Res() reply: FastifyReply): Promise<Outcome> {
+    return this.answer(reply);
   }
 
   @Post('v1/messages/count_tokens')
   @Speaks(countTokensApi)
-  countTokens(@Req() request: GatewayRequest): Promise<Outcome> {
-    return this.answer(request);
+  countTokens(@Res() reply: FastifyReply): Promise<Outcome> {
+    return this.answer(reply);
   }
 
   @Post('api/chat')
   @Speaks(simpleApi)
-  simpleChat(@Req() request: GatewayRequest): Promise<Outcome> {
-    return this.answer(request);
+  simpleChat(@Res() reply: FastifyReply): Promise<Outcome> {
+    return this.answer(reply);
   }
 
-  private answer({ exchange, responder }: GatewayRequest): Promise<Outcome> {
+  /** The outcome goes back out through the interceptors. `@Res` tells Nest not to send it. */
+  private answer(reply: FastifyReply): Promise<Outcome> {
+    const { exchange, responder } = reply.request as GatewayRequest;
     return this.failover.answer(exchange, responder.stream);
   }
 }
