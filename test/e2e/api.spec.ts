@@ -60,6 +60,27 @@ describe('an answer', () => {
     });
   });
 
+  it.each(['gpt', 'claude', 'qwen', 'local'])(
+    'gives %s a large prompt and image unchanged',
+    async (model) => {
+      const text = 'He wrote "堤 🌊" and a \\ on a line.\n'.repeat(8000);
+      const data = `iVBORw0KGgoA${'QUJD'.repeat(50_000)}`;
+      const content = [
+        { type: 'text', text },
+        { type: 'image_url', image_url: { url: `data:image/png;base64,${data}` } },
+      ];
+      simulator.script(model, { contextWindow: 1_000_000, times: 1 });
+      expect(
+        (await gateway.chat({ model, messages: [{ role: 'user', content }] }, WEB)).status,
+      ).toBe(200);
+      const sent = JSON.stringify(simulator.calls(model).at(-1).body);
+      expect([sent.includes(JSON.stringify(text)), sent.includes(`${data}"`)]).toEqual([
+        true,
+        true,
+      ]);
+    },
+  );
+
   it('has its cost in a header, in the metrics and in one log line, none of which holds the prompt or a key', async () => {
     simulator.script('gpt', { usage: { input: 1000, output: 100 }, times: 1 });
     const costBefore = await gateway.metric('seawall_cost_usd_total');

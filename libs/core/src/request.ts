@@ -105,12 +105,19 @@ export interface Sampling {
   readonly presencePenalty?: number;
 }
 
+/** One of a body's long string values, and its span in the bytes, between its quotes. */
+export interface LongString {
+  readonly text: string;
+  readonly span: readonly [start: number, end: number];
+}
+
 /** A parsed JSON object with the bytes it came from, so that it can be sent on without re-serializing. */
 export interface JsonBody {
   readonly value: JsonObject;
   readonly bytes: Buffer;
   /** Each top-level member's span in `bytes`, from its key's opening quote to its value's end. */
   readonly members: ReadonlyMap<string, readonly [start: number, end: number]>;
+  readonly longStrings?: readonly LongString[];
 }
 
 /** How much a prompt holds, counted once and without a tokenizer. */

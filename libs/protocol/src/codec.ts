@@ -67,7 +67,8 @@ export interface CallTarget {
 export interface ProviderCall {
   /** `chat` is the provider's main API: Chat Completions, Messages, or Ollama's chat. */
   readonly endpoint: Endpoint;
-  readonly body: Buffer | string;
+  /** A large body comes as pieces to send in turn. */
+  readonly body: Buffer | Buffer[] | string;
   /** These go over the provider's usual headers. Names are in lower case. */
   readonly headers?: Readonly<Record<string, string>>;
   /** Caller and provider speak the same dialect, so frames may be relayed as they are. */

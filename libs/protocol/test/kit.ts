@@ -56,7 +56,7 @@ export function tryCall(request: ModelRequest, target: Target, options: CallOpti
 export function callOf(request: ModelRequest, target: Target, options?: CallOptions) {
   const call = tryCall(request, target, options);
   if ('unsupported' in call) throw new Error(`Unsupported: ${call.unsupported}`);
-  return { ...call, sent: JSON.parse(call.body.toString()) };
+  return { ...call, sent: JSON.parse([call.body].flat().join('')) };
 }
 
 /** A streamed call in the target's dialect, for its reader. */

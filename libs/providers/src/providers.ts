@@ -49,11 +49,13 @@ export class Providers implements OnApplicationBootstrap {
     const address = this.addresses.get(provider)?.get(call.endpoint);
     if (!address) throw new Error(`The ${provider.type} SDK gave no address for ${call.endpoint}.`);
     const { origin, path } = address;
-    const headers = call.headers ? mergeHeaders(address.headers, call.headers) : address.headers;
+    const headers = headersFor(call, address.headers);
+    // undici takes any iterable as a body, although its types do not say so.
+    const body = call.body as Buffer | string;
     const upstream = new UpstreamCall(provider, call, options.stream, listener);
     this.transport
       .dispatcherFor(origin, options.connectMs, provider.proxy)
-      .dispatch({ origin, path, method: 'POST', headers, body: call.body }, upstream);
+      .dispatch({ origin, path, method: 'POST', headers, body }, upstream);
     return upstream;
   }
 
@@ -67,10 +69,14 @@ export class Providers implements OnApplicationBootstrap {
 
 type Headers = Readonly<Record<string, string>>;
 
-/** A caller's beta features add to those that the config turns on. */
-function mergeHeaders(usual: Headers, own: Headers): Headers {
-  const merged = { ...usual, ...own };
-  const [configured, asked] = [usual['anthropic-beta'], own['anthropic-beta']];
-  if (configured && asked) merged['anthropic-beta'] = `${configured},${asked}`;
-  return merged;
+function headersFor({ headers: own, body }: ProviderCall, usual: Headers): Headers {
+  if (!own && !Array.isArray(body)) return usual;
+  const headers = { ...usual, ...own };
+  // A caller's beta features add to those that the config turns on.
+  const [configured, asked] = [usual['anthropic-beta'], own?.['anthropic-beta']];
+  if (configured && asked) headers['anthropic-beta'] = `${configured},${asked}`;
+  if (Array.isArray(body)) {
+    headers['content-length'] = String(body.reduce((bytes, piece) => bytes + piece.length, 0));
+  }
+  return headers;
 }

@@ -67,9 +67,15 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
     if (!this.listener) this.cancel();
   }
 
-  onResponseStart(_: unknown, status: number, headers: ReplyHeaders): void {
+  onResponseStart(
+    controller: Dispatcher.DispatchController,
+    status: number,
+    headers: ReplyHeaders,
+  ): void {
     this.status = status;
-    this.headers = headers;
+    // These would keep the whole network read that they came in, for as long as a stream lasts.
+    controller.rawHeaders = null;
+    if (status >= 300) this.headers = headers;
     if (status < 200 || status >= 300) return;
     if (this.stream) this.reader = this.call.createReader();
     this.listener?.onAccepted(quotaWaitMs(headers, ADAPTERS[this.provider.type].quotas));

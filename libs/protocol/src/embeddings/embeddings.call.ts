@@ -25,7 +25,7 @@ export function prepareEmbeddingsCall(request: EmbeddingRequest, model: Model): 
   };
 }
 
-function openAiBody(request: EmbeddingRequest, { name, provider }: Model): Buffer | string {
+function openAiBody(request: EmbeddingRequest, { name, provider }: Model): ProviderCall['body'] {
   const { body, inputs, dimensions, encoding } = request;
   // Qwen gives only floats, which are then packed here for a caller who wants base64.
   const format = provider.type === 'qwen' ? { encoding_format: 'float' } : undefined;

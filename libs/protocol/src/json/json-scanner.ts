@@ -7,11 +7,14 @@ export type Span = readonly [start: number, end: number];
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const SPACE = 0x20;
+const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const OPEN_BRACKET = 0x5b;
 const CLOSE_BRACKET = 0x5d;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
+
+export const LONG_STRING_BYTES = 1024;
 
 /** A native search costs about as much to start as looking at this many bytes. */
 const SHORT_STRING_BYTES = 32;
@@ -37,8 +40,14 @@ export function closingQuote(bytes: Buffer, start: number): number {
 /**
  * The spans of the members or items of the first object or list at or after `from`, or else the
  * limit that it breaks, in words. It does not validate: spans mean something only in well-formed JSON.
+ * The spans of long string values, at any depth and with their quotes, are added to `longStrings`.
  */
-export function childSpans(bytes: Buffer, from: number, maxChildren = Infinity): Span[] | string {
+export function childSpans(
+  bytes: Buffer,
+  from: number,
+  maxChildren = Infinity,
+  longStrings?: Span[],
+): Span[] | string {
   const spans: Span[] = [];
   let depth = 0;
   let containers = 0;
@@ -57,7 +66,10 @@ export function childSpans(bytes: Buffer, from: number, maxChildren = Infinity):
     }
     if (depth === 1 && start === -1) start = at;
     if (byte === QUOTE) {
+      const opening = at;
       at = closingQuote(bytes, at);
+      if (at - opening > LONG_STRING_BYTES && endsValue(bytes, at + 1))
+        longStrings?.push([opening, at + 1]);
     } else if (closes) {
       depth--;
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
@@ -67,4 +79,11 @@ export function childSpans(bytes: Buffer, from: number, maxChildren = Infinity):
     end = at + 1;
   }
   return spans;
+}
+
+/** False after a key, and at the end of the bytes. */
+function endsValue(bytes: Buffer, from: number): boolean {
+  let at = from;
+  while ((bytes[at] ?? COLON) <= SPACE) at++;
+  return (bytes[at] ?? COLON) !== COLON;
 }

@@ -1,15 +1,20 @@
 import type { JsonBody, JsonObject } from '#core';
 import { childSpans, closingQuote, type Span } from './json-scanner.js';
 import { isList, isObject } from './json-values.js';
+import { stringifyAround } from './long-strings.js';
 
 /** New text, or a span of the caller's bytes. */
 type Piece = string | Span;
+
+/** Past this, a few more socket writes cost less than one more copy. */
+const LARGE_BODY_BYTES = 64 * 1024;
+const MOST_SEPARATE_PIECES = 8;
 
 /**
  * The caller's bytes with some top-level members set, or removed by `undefined`. Everything else
  * is copied, not serialized again, and so are the objects that a changed list keeps.
  */
-export function spliceBody(body: JsonBody, changes: JsonObject): Buffer {
+export function spliceBody(body: JsonBody, changes: JsonObject): Buffer | Buffer[] {
   const pieces: Piece[] = ['{'];
   for (const [key, span] of body.members) {
     if (Object.hasOwn(changes, key) && changes[key] !== body.value[key]) continue;
@@ -30,7 +35,24 @@ export function spliceBody(body: JsonBody, changes: JsonObject): Buffer {
     else addText(pieces, JSON.stringify(value));
   }
   addText(pieces, '}');
-  return join(pieces, body.bytes);
+  return assemble(pieces, body.bytes);
+}
+
+/** A translated body as JSON, with the long strings that came from `source` copied out of it. */
+export function stringifyBody(
+  members: JsonObject,
+  source: JsonBody | undefined,
+): Buffer | Buffer[] | string {
+  if (!source?.longStrings) return JSON.stringify(members);
+  return assemble(stringifyAround(members, source.longStrings, source.bytes), source.bytes);
+}
+
+function assemble(pieces: readonly Piece[], bytes: Buffer): Buffer | Buffer[] {
+  if (bytes.length < LARGE_BODY_BYTES || pieces.length > MOST_SEPARATE_PIECES)
+    return join(pieces, bytes);
+  return pieces.map((piece) =>
+    typeof piece === 'string' ? Buffer.from(piece) : bytes.subarray(...piece),
+  );
 }
 
 function addText(pieces: Piece[], text: string): void {

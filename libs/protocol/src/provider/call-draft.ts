@@ -10,7 +10,7 @@ import {
   type Sampling,
 } from '#core';
 import type { CallTarget, Endpoint, ProviderCall, StreamReader } from '../codec.js';
-import { spliceBody } from '../json/json-splice.js';
+import { spliceBody, stringifyBody } from '../json/json-splice.js';
 import { asObject } from '../json/json-values.js';
 import { SseReader } from '../stream/frame-readers.js';
 import type { ReplyParser } from '../stream/reply-parser.js';
@@ -129,7 +129,7 @@ export class CallDraft {
     const passThrough = original !== undefined;
     return {
       endpoint,
-      body: original ? spliceBody(original, members) : JSON.stringify(members),
+      body: original ? spliceBody(original, members) : stringifyBody(members, this.request.body),
       headers,
       passThrough,
       dropped,
