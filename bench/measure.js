@@ -3,7 +3,7 @@ import { runLoad, sendOnce } from './load.js';
 import { median } from './support/figures.js';
 import { cpuMicroseconds, residentMb } from './support/usage.js';
 
-const FIRST_WARM_UP = { requests: 20_000, mostRuns: 20 };
+const FIRST_WARM_UP = { requests: 40_000, mostRuns: 20 };
 const DIRECT_SECONDS = 0.3;
 
 const warmed = new WeakSet();

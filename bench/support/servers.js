@@ -6,6 +6,9 @@ import { scratchFile, start } from './processes.js';
 
 const GATEWAY = fileURLToPath(new URL('../../dist/apps/gateway/src/main.js', import.meta.url));
 
+/** As the Dockerfile sets it. It is Node 20's default. */
+const IMAGE_FLAG = '--max-semi-space-size=16';
+
 export async function startRedis(wantedPort) {
   const port = wantedPort ?? (await freePort());
   const settings = ['--port', port, '--bind', '127.0.0.1', '--save', ''];
@@ -20,7 +23,7 @@ export async function startSeawall(config, { node = [process.execPath], core, po
   const opsPort = await freePort();
   const file = scratchFile('seawall.yaml', JSON.stringify(config, null, 1));
   const serve = ['serve', '--config', file, '--port', port, '--ops-port', opsPort];
-  const seawall = start('seawall', [...node, GATEWAY, ...serve], { core });
+  const seawall = start('seawall', [...node, IMAGE_FLAG, GATEWAY, ...serve], { core });
   const [url, opsUrl] = [port, opsPort].map((number) => `http://127.0.0.1:${number}`);
   const metric = async (name) => sumMetric(await (await fetch(`${opsUrl}/metrics`)).text(), name);
   await seawall.until(() => metric('redis_up'));
