@@ -282,6 +282,21 @@ describe('trips to Redis', () => {
     expect(await second.call({ key, maxTokens: 10 })).toBe('ok');
   });
 
+  it('are not spared when another limit, emptied elsewhere, may call for a longer wait', async () => {
+    const settings = {
+      ...keyWith(undefined, { trusted: true }),
+      tiers: { free: { requests: '2/day' } },
+      global: { requests: '3/h' },
+    };
+    const config = limitsConfig({ redis: redisOf(redis), ...settings });
+    const [first, second] = [await startLimitsReplica(config), await startLimitsReplica(config)];
+    await first.call(user('ann'));
+    await second.call(user('ann'));
+    await first.call(user('bob'));
+    // The first replica knows that the global limit is spent, but not that Ann's own is.
+    expect(await first.call(user('ann'))).toBe('rate_limit_exceeded');
+  });
+
   it('make one retry budget of all replicas', async () => {
     const config = limitsConfig({ redis: redisOf(redis) });
     const replicas = [await startLimitsReplica(config), await startLimitsReplica(config)];

@@ -43,14 +43,14 @@ export function fits({ meter, least }: Claim, level: number): boolean {
 
 /** Blames the claim that must wait longest, so that a caller who waits that long fits them all. */
 export function denialOf({ claims }: Ticket, levels: readonly number[]): Denial {
-  const waits = claims.map((claim, index) => waitMs(claim, levels[index] ?? 0));
+  const waits = claims.map((claim, index) => waitMsFor(claim, levels[index] ?? 0));
   const retryAfterMs = Math.max(...waits);
   const meter = claims[waits.indexOf(retryAfterMs)]?.meter;
   if (!meter) throw new Error('A ticket without claims cannot be denied');
   return { granted: false, meter, retryAfterMs, levels };
 }
 
-function waitMs(claim: Claim, level: number): number {
+export function waitMsFor(claim: Claim, level: number): number {
   const { meter, least } = claim;
   if (fits(claim, level)) return 0;
   if (least > meter.capacity) return Infinity;

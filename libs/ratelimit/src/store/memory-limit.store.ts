@@ -1,6 +1,6 @@
 import type { Meter } from '../meter.js';
 import type { Ticket } from '../ticket.js';
-import { fits, roomOn } from '../verdict.js';
+import { fits, waitMsFor, roomOn } from '../verdict.js';
 import { drained, Levels } from './levels.js';
 import type { Charge, LimitStore, Reading } from './limit.store.js';
 
@@ -77,21 +77,22 @@ export class MemoryLimitStore implements LimitStore {
   }
 
   /**
-   * The ticket's levels, if Redis is sure to refuse it. Only time lowers a `requests` level, so the
-   * real one is at least what Redis last said, less what has drained since.
+   * The ticket's levels, if Redis is sure to refuse it, and with the same Retry-After. Only time
+   * lowers a `requests` level, so an empty bucket is as Redis last said, less what has drained since.
+   * Any other may have been emptied through another replica, and must not be able to wait longer.
    */
   recallRefusal({ claims }: Ticket, now: number): readonly number[] | undefined {
-    let refused = false;
+    let [knownMs, unknownMs] = [0, 0];
     for (const claim of claims) {
       const { meter } = claim;
       if (meter.limit === 'concurrency') continue;
-      const level = this.levels.find(meter);
+      const level = meter.limit === 'requests' ? this.levels.find(meter) : undefined;
       if (!level?.confirmed || now - level.at > RECALL_MS) return undefined;
-      if (fits(claim, drained(level, meter.drainPerMs, now))) continue;
-      // A refund may have made room since, and then the wait that we would quote is too long.
-      if (meter.limit !== 'requests') return undefined;
-      refused = true;
+      const waitMs = waitMsFor(claim, drained(level, meter.drainPerMs, now));
+      if (waitMs > 0) knownMs = Math.max(knownMs, waitMs);
+      else unknownMs = Math.max(unknownMs, 1 / meter.drainPerMs);
     }
-    return refused ? claims.map(({ meter }) => this.levelOf(meter, now)) : undefined;
+    const isSure = knownMs > 0 && Math.ceil(knownMs / 1000) * 1000 >= unknownMs;
+    return isSure ? claims.map(({ meter }) => this.levelOf(meter, now)) : undefined;
   }
 }
