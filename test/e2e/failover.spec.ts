@@ -26,6 +26,7 @@ beforeAll(async () => {
     bad: {},
     translated: { a: { type: 'anthropic' }, b: { type: 'ollama' } },
     setting: { a: { name: 'some-new-model' } },
+    quoted: { a: { name: 'some-new-model' } },
     down: ONCE,
     static: { ...ONCE, staticAnswer: 'Sorry, try later.' },
     mute: { ...ONCE, staticAnswer: false },
@@ -143,6 +144,16 @@ describe("a provider's 400", () => {
       undefined,
     ]);
   });
+});
+
+it("learns no refusal from an error that only quotes a caller's made-up field", async () => {
+  simulator.script('quoted-a', {
+    ...refusal({ message: 'Unrecognized request argument supplied: temperature!' }),
+    times: 2,
+  });
+  expect((await chat('quoted', { temperature: 0.2, 'temperature!': 1 })).status).toBe(400);
+  await chat('quoted', { temperature: 0.2 });
+  expect(simulator.calls('quoted-a').at(-1).body.temperature).toBe(0.2);
 });
 
 describe('when no model is left', () => {

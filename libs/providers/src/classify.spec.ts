@@ -66,10 +66,18 @@ describe("a provider's error", () => {
       { message: 'x: Your credit balance is too low: Extra inputs are not permitted' },
       'caller',
     ],
+    [
+      'anthropic',
+      400,
+      {
+        message: `Your credit balance is too low${' '.repeat(2000)}x: Extra inputs are not permitted`,
+      },
+      'caller',
+    ],
     ['qwen', 429, { code: 'insufficient_quota', type: 'insufficient_quota' }, 'coolDown'],
     ['qwen', 400, { code: 'DataInspectionFailed' }, 'caller'],
     ['ollama', 400, 'tiny does not support tools', 'unsupported'],
-  ])('from %s with %i %j means %s', (type, status, error, meaning) => {
+  ])('from %s with %i is classified (%#)', (type, status, error, meaning) => {
     const failure = classify(type, status, error);
     expect(failure).toMatchObject(MEANINGS[meaning]);
     expect(failure.restMs).toBe(MEANINGS[meaning].restMs);

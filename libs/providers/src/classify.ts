@@ -36,7 +36,7 @@ export function classifyReply(provider: Provider, call: ProviderCall, reply: Err
   if (inside200 && !body) return providerFault('unreadable answer');
   const { type = '', code = '', detailCode = '', message = '', param = '' } = body ?? {};
   const status = inside200 ? statusOf(type, code) : reply.status;
-  const error = { status, type, code, detailCode, message: reasonFor(message, provider), param };
+  const error = { status, type, code, detailCode, message: withoutKey(message, provider), param };
 
   const kind = ADAPTERS[provider.type].kindOf(error);
   // A page from a proxy says nothing about the caller's request, unless that it was too large.
@@ -132,14 +132,14 @@ function statusOf(type: string, code: string): number {
   return STATUS_BY_WORD.find(([word]) => word.test(code) || word.test(type))?.[1] ?? 500;
 }
 
-function reasonFor(message: string, { apiKey }: Provider): string {
-  return (apiKey ? message.replaceAll(apiKey, '[key]') : message).slice(0, LONGEST_REASON);
+function withoutKey(message: string, { apiKey }: Provider): string {
+  return apiKey ? message.replaceAll(apiKey, '[key]') : message;
 }
 
 function refusalOf(code: ErrorCode, error: ProviderError): GatewayError {
   return new GatewayError(
     code,
-    error.message || `The provider refused the request (${error.status}).`,
+    error.message.slice(0, LONGEST_REASON) || `The provider refused the request (${error.status}).`,
     {
       param: error.param || undefined,
       providerCode: code === 'invalid_request' ? error.code || undefined : undefined,

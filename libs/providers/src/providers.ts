@@ -28,16 +28,24 @@ export class Providers implements OnApplicationBootstrap {
     await this.learn(this.config.current);
   }
 
-  prepare(request: ModelRequest, additions: Additions, model: Model): ProviderCall | Unsupported {
-    return prepareCall(request, additions, {
-      model,
-      refusedSettings: this.refusedSettings.of(model, request),
-    });
+  /** `refused` are settings to leave out, or spell the other way, beyond those known to be refused. */
+  prepare(
+    request: ModelRequest,
+    additions: Additions,
+    model: Model,
+    refused: readonly string[],
+  ): ProviderCall | Unsupported {
+    const known = this.refusedSettings.of(model, request);
+    const refusedSettings = refused.length > 0 ? new Set([...known, ...refused]) : known;
+    return prepareCall(request, additions, { model, refusedSettings });
   }
 
-  /** From now on `prepare` leaves the setting out, or spells it the other way. */
-  noteRefusedSetting(model: Model, request: ModelRequest, setting: string): void {
-    this.refusedSettings.add(model, request, setting);
+  /**
+   * For once a call has gone through without them. An error alone proves nothing, since it may only
+   * quote a caller's made-up field, and other callers would lose their settings by it.
+   */
+  noteRefusedSettings(model: Model, request: ModelRequest, settings: readonly string[]): void {
+    if (settings.length > 0) this.refusedSettings.add(model, request, settings);
   }
 
   send(

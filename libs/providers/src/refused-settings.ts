@@ -12,9 +12,9 @@ export class RefusedSettings {
     return this.byModel.get(model)?.get(circumstancesOf(request)) ?? NONE;
   }
 
-  add(model: Model, request: ModelRequest, setting: string): void {
+  add(model: Model, request: ModelRequest, settings: readonly string[]): void {
     const known = this.byModel.get(model) ?? new LRUCache({ max: 64, ttl: 3_600_000 });
-    known.set(circumstancesOf(request), new Set([...this.of(model, request), setting]));
+    known.set(circumstancesOf(request), new Set([...this.of(model, request), ...settings]));
     this.byModel.set(model, known);
   }
 }

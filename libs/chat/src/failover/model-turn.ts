@@ -60,6 +60,11 @@ export class ModelTurn {
       const end = await this.attempt(call, clearance, relay);
       const { usage } = end.record;
       if (!end.failure) {
+        search.services.providers.noteRefusedSettings(
+          model,
+          this.exchange.request,
+          this.refusedSettings,
+        );
         return search.claim(lane)
           ? { model, usage, answer: end.answer, dropped: call.dropped }
           : undefined;
@@ -94,6 +99,7 @@ export class ModelTurn {
       this.exchange.request,
       search.task.additionsFor(model),
       model,
+      this.refusedSettings,
     );
     if (!('unsupported' in call)) return call;
     const message = `No model of this route supports ${call.unsupported}.`;
@@ -183,7 +189,6 @@ export class ModelTurn {
     const { refusal, refusedSetting, retryAfterMs } = failure;
     if (refusedSetting && !this.refusedSettings.includes(refusedSetting)) {
       this.refusedSettings.push(refusedSetting);
-      search.services.providers.noteRefusedSetting(model, this.exchange.request, refusedSetting);
       place.retryAt = undefined;
       return true;
     }

@@ -25,7 +25,8 @@ export const anthropicAdapter: Adapter = {
   kindOf({ status, type, detailCode, message }) {
     if (type === 'billing_error' || detailCode === 'enforced_spend_limit_reached')
       return 'no_credit';
-    if (NO_CREDIT.test(message)) return 'no_credit';
+    // "NAME: problem" is about a field, whose name the caller chose.
+    if (NO_CREDIT.test(message) && !message.includes(': ')) return 'no_credit';
     if (TOO_LONG.test(message)) return 'context_length';
     if (type === 'not_found_error' && message.startsWith('model:')) return 'no_such_model';
     if (message.startsWith('Output blocked by content filtering')) return 'content_filter';
