@@ -96,6 +96,19 @@ describe('a session', () => {
     expect(atFinish).toEqual(['hi', answer]);
   });
 
+  it('keeps multi-byte text whole when it comes a byte at a time', async () => {
+    const chunk = (choice) =>
+      `data: ${JSON.stringify({ id: 'c', model: 'm', choices: [{ index: 0, ...choice }] })}\n\n`;
+    const body =
+      chunk({ delta: { content: '한글 你好 🙂' } }) + chunk({ delta: {}, finish_reason: 'stop' });
+    simulator.script('default-a', {
+      raw: { headers: { 'content-type': 'text/event-stream' }, body, splitBytes: 1 },
+      times: 1,
+    });
+    await chat('bytes', { stream: true });
+    expect(await stored('bytes')).toEqual(['hi', '한글 你好 🙂']);
+  });
+
   it('loses neither of two turns that run at once', async () => {
     simulator.script('default-a', { firstTokenDelayMs: 200, times: 2 });
     await Promise.all(

@@ -151,6 +151,23 @@ describe('the tool loop of /api/chat', () => {
     expect(ran).toHaveLength(1);
   });
 
+  it('hides a break in a round that has shown the caller nothing', async () => {
+    const broken = {
+      reasoning: ['Let ', 'me ', 'see'],
+      toolCalls: [callOf('orders')],
+      fault: 'cut',
+      afterChunks: 2,
+    };
+    const { reply, ran } = await ask([broken, { toolRounds: [[callOf('orders')]] }], {
+      stream: true,
+    });
+    expect(reply.at(-1)).toMatchObject({
+      event: 'done',
+      data: { response: expect.stringContaining('shipped') },
+    });
+    expect(ran).toHaveLength(1);
+  });
+
   it('stops at the limit of rounds, after one last chance to answer', async () => {
     const lastChance = await ask({ toolRounds: times(3, () => [callOf('orders')]) });
     expect([lastChance.status, lastChance.ran.length]).toEqual([200, 2]);

@@ -4,7 +4,7 @@ import { GatewayError, likelyTokens, NO_USAGE, type Exchange, type Outcome } fro
 import { Providers } from '#providers';
 import { ModelQuotas, RetryBudget } from '#ratelimit';
 import type { CallerStream } from '../http/caller-stream.js';
-import { FirstRelay } from './relay.js';
+import { FirstRelay, TextRelay } from './relay.js';
 import { resume } from './resume.js';
 import { Search, type Services } from './search.js';
 
@@ -24,7 +24,10 @@ export class Failover implements Services {
       additionsFor: exchange.additionsFor,
       hedgeAfterMs: exchange.route.hedgeAfterMs,
       stream,
-      createRelay: (to, call, onSpeak) => new FirstRelay(to, call.passThrough, onSpeak),
+      createRelay: (to, call, onSpeak) =>
+        exchange.request.dialect === 'simple'
+          ? new TextRelay(to, onSpeak)
+          : new FirstRelay(to, call.passThrough, onSpeak),
     });
     const found = await search.run();
     if (found?.answer)

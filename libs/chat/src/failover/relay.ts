@@ -61,6 +61,25 @@ export class FirstRelay implements Relay {
   }
 }
 
+/** For the simple API, which shows only text: a call that fails while it thinks or calls a tool has not spoken. */
+export class TextRelay implements Relay {
+  speaking = false;
+
+  constructor(
+    private readonly stream: CallerStream,
+    private readonly onSpeak: () => void,
+  ) {}
+
+  take(frames: readonly Frame[]): undefined {
+    const text = frames.map((frame) => this.stream.writer.relay(frame)).join('');
+    if (text !== '' && !this.speaking) {
+      this.speaking = true;
+      this.onSpeak();
+    }
+    this.stream.send(text);
+  }
+}
+
 /** The model's words, not its health, are at fault. */
 const DOES_NOT_JOIN: Failure = {
   result: 'api_error',
