@@ -163,6 +163,8 @@ export interface ChatRequest extends BaseRequest {
   readonly nativeFeatures: readonly string[];
   /** The field, if any, that refers to state held at one provider. */
   readonly providerState?: string;
+  /** What `messages` lacks of the caller's body, to be named among the dropped settings. */
+  readonly leftOut?: string;
 }
 
 export interface EmbeddingRequest extends BaseRequest {

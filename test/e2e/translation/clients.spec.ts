@@ -126,6 +126,7 @@ describe('a streamed tool loop whose provider changes every turn', () => {
     ['anthropic', true, {}],
     ['responses', true, { openai: { store: false } }],
     // By default it sends text back as a reference to a stored item, which only OpenAI has.
+    ['responses', true, {}],
     ['responses', false, {}],
   ])(
     'is finished by the Vercel AI SDK on %s, with text between calls: %s',

@@ -30,6 +30,7 @@ export class RequestDraft {
   readonly tools: Tool[] = [];
   readonly nativeTools: string[] = [];
   providerState?: string;
+  leftOut?: string;
   private readonly route: string;
   private features?: Set<string>;
   private nativeSize = NO_SIZE;
@@ -95,6 +96,7 @@ export class RequestDraft {
       stop: settings.stop ?? [],
       nativeFeatures: this.features ? [...this.features] : [],
       providerState: this.providerState,
+      leftOut: this.leftOut,
     };
   }
 

@@ -63,6 +63,7 @@ export class CallDraft {
     this.original = request.dialect === dialect ? request.body : undefined;
     this.members = { model: this.model.name };
     if (!this.original) assertTranslatable(request);
+    if (!this.original && request.leftOut) this.drop(request.leftOut);
   }
 
   get tokenCap(): number | undefined {

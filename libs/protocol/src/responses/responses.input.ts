@@ -28,7 +28,10 @@ export function decodeInput(draft: RequestDraft, mayBeEmpty: boolean): void {
     : fields.nonEmptyObjects('input', INPUT);
   // One turn of the assistant's comes as several items.
   let turn: OutputPart[] = [];
+  const remarks = remarksBeforeCalls(items);
+  if (remarks.size > 0) draft.leftOut = 'item_reference';
   for (const item of items) {
+    if (remarks.has(item)) continue;
     const parts = decodeItem(item, draft);
     if (parts.length > 0 && draft.messages.at(-1)?.parts !== turn) {
       turn = [];
@@ -36,6 +39,23 @@ export function decodeInput(draft: RequestDraft, mayBeEmpty: boolean): void {
     }
     for (const part of parts) turn.push(part);
   }
+}
+
+/**
+ * References to what the model said just before it called a tool, as in "Let me look that up". The
+ * Vercel AI SDK sends them by default. The loop can go on without them, at any provider, whereas
+ * insisting on them would end it at the first fallback.
+ */
+function remarksBeforeCalls(items: readonly Fields[]): Set<Fields> {
+  const remarks = new Set<Fields>();
+  let callFollows = false;
+  for (const item of items.toReversed()) {
+    const { type, id } = item.value;
+    if (type !== 'item_reference')
+      callFollows = type === 'function_call' || (callFollows && type === 'reasoning');
+    else if (callFollows && asText(id)?.startsWith('msg_')) remarks.add(item);
+  }
+  return remarks;
 }
 
 export function notStored(param: string): GatewayError {
