@@ -7,10 +7,11 @@ const AMPLE = { requests: '2000/s', concurrency: 5000 };
 
 /** Plays a scenario on a new stack, with every time in it multiplied by `scale`. */
 export async function runScenario(scenario, scale) {
-  const { global = AMPLE, direct, warmUp, events = [] } = scenario;
+  const { global = AMPLE, timeouts, before, direct, warmUp, events = [] } = scenario;
   const scaled = (phase) => ({ ...phase, seconds: Math.ceil(phase.seconds * scale) });
   const phases = scenario.phases.map(scaled);
-  const stack = await startStack(global);
+  const stack = await startStack({ global, timeouts });
+  before?.(stack);
   const url = direct ? stack.directUrl : stack.url;
   if (warmUp)
     await (await startTraffic({ url, key: stack.key, phases: [scaled(warmUp)] })).samples();
@@ -28,10 +29,14 @@ export async function runScenario(scenario, scale) {
   };
   const [samples] = await Promise.all([traffic.samples(), playEvents()]);
 
-  const allOpenAt = secondOf(stack.allOpenAt());
+  const openAt = stack.openAt().map(secondOf);
+  const primaryCalls = stack.primaryCalls();
   const peakMemoryMb = stack.peakMemoryMb();
   await stack.stop();
-  const planned = phases.reduce((sum, { rate, seconds }) => sum + rate * seconds, 0);
+  const planned = phases.reduce(
+    (sum, { rate, floodRate = 0, seconds }) => sum + (rate + floodRate) * seconds,
+    0,
+  );
   const duration = phases.reduce((sum, { seconds }) => sum + seconds, 0);
-  return { samples, planned, duration, notes, allOpenAt, peakMemoryMb };
+  return { samples, planned, duration, notes, openAt, primaryCalls, peakMemoryMb };
 }

@@ -30,10 +30,37 @@ const fellBack = (samples) =>
     1,
   );
 
+const FALLBACK_MS = 100;
+
+/** The primary is broken from the start, and the fallback always takes the same time. */
+const brokenPrimary = (title, fault, mostCalls) => ({
+  title,
+  timeouts: { firstToken: '2s', answer: '2s' },
+  phases: [crowd(30, 20)],
+  before(stack) {
+    stack.breakModel('gpt', { fault });
+    stack.breakModel('claude', { firstTokenDelayMs: FALLBACK_MS });
+  },
+  checks({ samples, openAt, primaryCalls }) {
+    const open = samples.filter(({ at }) => at > openAt[0]);
+    return [
+      served(samples),
+      atMost('Calls to the primary', primaryCalls, mostCalls),
+      atMost(
+        "p99 over the fallback's own time, once open",
+        latency(open, 0.99) - FALLBACK_MS,
+        50,
+        ' ms',
+      ),
+    ];
+  },
+});
+
 /**
  * - `phases` follow each other, and `global` is the gateway's global limit.
+ * - A phase's `rate` comes from k6, and its `floodRate` from a cheaper sender on top.
  * - `warmUp` is a phase that runs first and is not judged.
- * - `events` are `[second, label, action]`.
+ * - `before` sets the stack up, and `events` are `[second, label, action]`.
  * - `checks` judges the run, beside the run of `baseline` if one is named.
  */
 export const SCENARIOS = {
@@ -94,6 +121,9 @@ export const SCENARIOS = {
     ],
   },
 
+  dead: brokenPrimary('The primary answers 503 from the start', 'overloaded', 20),
+  hung: brokenPrimary('The primary hangs from the start, under a 2 s timeout', 'silence', 80),
+
   'all-down': {
     title: 'Every model is down',
     phases: [crowd(100, 45)],
@@ -102,8 +132,8 @@ export const SCENARIOS = {
       'every model says 503',
       (stack) => stack.breakModel(model, { fault: 'overloaded' }),
     ]),
-    checks({ samples, allOpenAt }) {
-      const open = samples.filter(({ at }) => at > allOpenAt);
+    checks({ samples, openAt }) {
+      const open = samples.filter(({ at }) => at > Math.max(...openAt));
       return [
         atLeast(
           'Answered, by a model or the static answer',
@@ -137,8 +167,8 @@ export const SCENARIOS = {
     title: 'Ten times the peak, against a global limit of 400 a second',
     global: { requests: '400/s', concurrency: 2000 },
     // A replica that has only just started takes several times the CPU for each request.
-    warmUp: crowd(1500, 30, { inFlight: 1500 }),
-    phases: [crowd(300, 15), crowd(3000, 20, { inFlight: 2000 }), crowd(300, 20)],
+    warmUp: crowd(300, 30, { floodRate: 1200 }),
+    phases: [crowd(300, 15), crowd(300, 20, { floodRate: 2700 }), crowd(300, 20)],
     checks({ samples, peakMemoryMb }) {
       const [before, during, after] = [0, 1, 2].map((phase) => inPhase(samples, phase));
       const recovered = after.filter(({ at }) => at > after[0].at + 1);

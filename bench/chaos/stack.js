@@ -14,15 +14,15 @@ export const MODELS = { gpt: 'openai', claude: 'anthropic', qwen: 'qwen' };
 /** Half take under 1.2 s, and one in a hundred takes over 3.8 s. */
 const HEALTHY = { latency: { medianMs: 1200, sigma: 0.5, byPrompt: true } };
 
-/** Timeouts, retries and breakers are all left at their defaults. */
-function configFor(simulator, redis, key, global) {
+/** Retries and breakers are left at their defaults, and so are timeouts unless a scenario sets them. */
+function configFor(simulator, redis, key, settings) {
   const each = (entry) =>
     Object.fromEntries(Object.entries(MODELS).map(([name, type]) => [name, entry(name, type)]));
   return {
     server: { drain: { delay: '2s' } },
     redis: { url: redis.url },
     auth: { keys: [{ name: 'shop', key, trusted: true }] },
-    global,
+    ...settings,
     providers: each((name, type) => ({
       type,
       apiKey: key,
@@ -71,12 +71,12 @@ function firstOpenings(replica) {
 }
 
 /** Three replicas behind HAProxy, with Redis and three simulated providers, and ways to hurt them. */
-export async function startStack(global) {
+export async function startStack(settings) {
   const simulator = await startSimulator();
   for (const model of Object.keys(MODELS)) simulator.script(model, HEALTHY);
   let redis = await startRedis();
   const key = randomUUID();
-  const config = configFor(simulator, redis, key, global);
+  const config = configFor(simulator, redis, key, settings);
   const replicas = await Promise.all(Array.from({ length: REPLICAS }, () => startSeawall(config)));
   const balancer = await startBalancer(replicas);
 
@@ -95,8 +95,12 @@ export async function startStack(global) {
         replicas[index] = await startSeawall(config, { port });
       }
     },
-    /** When the last replica first saw the last breaker open, or Infinity if one never did. */
-    allOpenAt: () => Math.max(...replicas.flatMap(firstOpenings)),
+    /** For each model, when the last replica first saw its breaker open, or Infinity if one never did. */
+    openAt: () =>
+      Object.keys(MODELS).map((_, index) =>
+        Math.max(...replicas.map((one) => firstOpenings(one)[index])),
+      ),
+    primaryCalls: () => simulator.status('gpt').calls,
     peakMemoryMb: () => Math.max(...replicas.map(({ pid }) => peakResidentMb(pid))),
     async stop() {
       await Promise.all([balancer, ...replicas, redis].map((one) => one.stop('SIGKILL')));

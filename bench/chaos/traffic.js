@@ -1,8 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { ensureTool } from '../../scripts/tools.js';
 import { freePort } from '../../test/support/ports.js';
 import { scratchFile, start } from '../support/processes.js';
+import { flood } from './flood.js';
 
 const SCRIPT = fileURLToPath(new URL('traffic.k6.js', import.meta.url));
 
@@ -34,6 +36,17 @@ export async function startTraffic(plan) {
   const lines = () => readFileSync(log, 'utf8').trim().split('\n');
   await k6.until(() => statSync(log).size > 0);
   const { startedAt } = JSON.parse(lines()[0]);
+  const floods = plan.phases.map(async (phase, index) => {
+    if (!phase.floodRate) return [];
+    const secondsBefore = plan.phases
+      .slice(0, index)
+      .reduce((sum, { seconds }) => sum + seconds, 0);
+    await sleep(Math.max(0, startedAt + secondsBefore * 1000 - Date.now()));
+    return (await flood(plan, { ...phase, rate: phase.floodRate })).map((one) => ({
+      ...one,
+      phase: index,
+    }));
+  });
 
   return {
     startedAt,
@@ -43,6 +56,7 @@ export async function startTraffic(plan) {
       return lines()
         .slice(1)
         .map((line) => JSON.parse(line))
+        .concat(...(await Promise.all(floods)))
         .map((one) => ({ ...one, at: (one.sentAt - startedAt) / 1000, outcome: outcomeOf(one) }))
         .sort((a, b) => a.at - b.at);
     },

@@ -1,5 +1,5 @@
 // Sends chat requests at a fixed rate, whatever the replies, and logs one JSON line for each.
-// PLAN is { url, key, phases: [{ rate, seconds, users, tier, inFlight }] }.
+// PLAN is { url, key, phases: [{ rate, seconds, users, tier }] }.
 /* global __ENV */
 import execution from 'k6/execution';
 import http from 'k6/http';
@@ -12,7 +12,7 @@ export const options = {
   discardResponseBodies: true,
   systemTags: [],
   scenarios: Object.fromEntries(
-    plan.phases.map(({ rate, seconds, inFlight }, index) => [
+    plan.phases.map(({ rate, seconds }, index) => [
       index,
       {
         executor: 'constant-arrival-rate',
@@ -21,7 +21,7 @@ export const options = {
         duration: `${seconds}s`,
         // Answers take 1.4 s on average, and each holds a virtual user. Making more in
         // mid-run would cost k6 so much CPU that it fell behind.
-        preAllocatedVUs: inFlight ?? Math.ceil(rate * 2.5) + 50,
+        preAllocatedVUs: Math.ceil(rate * 2.5) + 50,
       },
     ]),
   ),
