@@ -55,6 +55,12 @@ describe('the config that the chart renders', () => {
     expect(config.auth.keys.map(({ name }) => name)).toEqual(names);
   });
 
+  it('tells the replicas how many they are, without rolling them when that changes', async () => {
+    const [two, five] = [await render(), await render({ replicaCount: 5 })];
+    expect([two, five].map(({ config }) => config.redis.expectedReplicas)).toEqual([2, 5]);
+    expect(five.pod).toEqual(two.pod);
+  });
+
   it('takes the config as text, and keeps large numbers and braces as they were', async () => {
     const text = `${JSON.stringify(minimal).slice(0, -1)},
       global: { concurrency: 20000000 }, prompts: { brace: "{{ .Values }} 你好" } }`;

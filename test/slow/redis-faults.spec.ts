@@ -151,13 +151,14 @@ describe('three replicas on one Redis', () => {
     }
   });
 
-  it('start without it, and hand it their spend when it appears', async () => {
+  it('start without it, each on its share, and hand it their spend when it appears', async () => {
     const port = await freePort();
-    await start({ url: `redis://127.0.0.1:${port}` });
-    expect(await tally(12, status)).toEqual({ 200: 12 });
+    await start({ url: `redis://127.0.0.1:${port}`, expectedReplicas: 3 });
+    const free = { ...bearer('web-key'), 'x-user-id': 'early' };
+    expect(await tally(21, (i) => status(i, free))).toEqual({ 200: 6, 429: 15 });
     await startRedis({ port });
     await redisUp(1);
-    await expectSpendOf(12);
+    await expectSpendOf(6);
     await expectExactLimits();
   });
 });

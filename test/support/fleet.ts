@@ -22,6 +22,7 @@ export async function joinFleet(redis?: Partial<RedisSettings>) {
     tls: false,
     timeoutMs: 5000,
     whenDown: 'share',
+    expectedReplicas: 1,
     ...redis,
     prefix,
   };

@@ -56,6 +56,10 @@
 {{- if eq $source "bundled" -}}
   {{- $_ := set $config.redis "password" "${SEAWALL_REDIS_PASSWORD}" -}}
 {{- end -}}
+{{- if ne $source "none" -}}
+  {{- $replicas := ternary .Values.autoscaling.minReplicas .Values.replicaCount .Values.autoscaling.enabled | int | max 1 -}}
+  {{- $_ := set $config "redis" (merge $config.redis (dict "expectedReplicas" $replicas)) -}}
+{{- end -}}
 {{- toYaml $config -}}
 {{- end }}
 
@@ -67,7 +71,7 @@ the variables that the config reads, since a process's environment is fixed when
 {{- $text := include "seawall.config" . -}}
 {{- $config := fromYaml $text -}}
 {{- $variables := regexFindAll "\\$\\{\\w+" $text -1 | uniq | sortAlpha -}}
-{{- list (pick $config.server "host" "port" "opsPort" "keepAlive") $config.redis .Values.redis.url $variables | toJson | sha256sum -}}
+{{- list (pick $config.server "host" "port" "opsPort" "keepAlive") (omit ($config.redis | default dict) "expectedReplicas") .Values.redis.url $variables | toJson | sha256sum -}}
 {{- end }}
 
 {{/* The config's variables. Later sources win, so existingSecret can replace the two gateway keys. */}}

@@ -179,6 +179,8 @@ export interface RedisSettings {
   readonly tls: boolean;
   readonly prefix: string;
   readonly timeoutMs: number;
+  /** The fleet's size, for a replica that starts before Redis can count it. */
+  readonly expectedReplicas: number;
   readonly whenDown: 'share' | 'reject';
 }
 

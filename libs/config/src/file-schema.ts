@@ -108,6 +108,7 @@ const redis = section({
   tls: value.flag,
   prefix: value.word.regex(/^[\w.:-]{1,64}$/, 'Use up to 64 letters, digits and . _ - : here.'),
   timeout: value.duration,
+  expectedReplicas: value.whole(1, 10_000),
   whenDown: value.oneOf('share', 'reject'),
 }).partial();
 

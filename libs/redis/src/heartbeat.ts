@@ -20,7 +20,8 @@ const ROOMY_SHARE = 0.95;
 
 /** A small write, twice a second: it counts the replicas and tells when Redis is back. */
 export class Heartbeat {
-  replicas = 1;
+  /** Unset until Redis has answered once. */
+  replicas?: number;
   private readonly id = randomUUID();
   private goodBeats = 0;
   private failedBeats = 0;
@@ -72,7 +73,7 @@ export class Heartbeat {
     this.failedBeats = 0;
     this.goodBeats = this.health.up ? this.goodBeats + 1 : 0;
     const trusted = this.goodBeats >= GOOD_BEATS_TO_TRUST_COUNT;
-    this.replicas = trusted ? count : Math.max(count, this.replicas);
+    this.replicas = trusted ? count : Math.max(count, this.replicas ?? 1);
     this.health.markUp();
   }
 

@@ -26,7 +26,7 @@ export class RedisFleet extends Fleet {
   private warnedOfEviction = false;
 
   constructor(
-    settings: RedisSettings,
+    private readonly settings: RedisSettings,
     private readonly keys: Keys,
     private readonly log: Log,
   ) {
@@ -49,7 +49,7 @@ export class RedisFleet extends Fleet {
   }
 
   get replicas(): number {
-    return this.heartbeat.replicas;
+    return this.heartbeat.replicas ?? this.settings.expectedReplicas;
   }
 
   /** Resolves once Redis is up or plainly is not: the gateway starts either way. */

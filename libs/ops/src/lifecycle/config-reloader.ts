@@ -94,7 +94,12 @@ export class ConfigReloader {
     }
     const changed = RESTART_ONLY.filter((name) => wanted.server[name] !== server[name]);
     const settings = changed.map((name) => `server.${name.replace(/Ms$/, '')}`);
-    if (!isDeepStrictEqual(wanted.redis, redis)) settings.push('redis');
+    // The expected count matters only to a replica that is starting.
+    const [wantedLink, link] = [wanted.redis, redis].map((settings) => ({
+      ...settings,
+      expectedReplicas: 0,
+    }));
+    if (!isDeepStrictEqual(wantedLink, link)) settings.push('redis');
     if (settings.length > 0) this.log.warn({ settings }, 'these settings need a restart');
     const kept = Object.fromEntries(changed.map((name) => [name, server[name]]));
     return { ...wanted, redis, server: { ...wanted.server, ...kept } };
