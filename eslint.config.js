@@ -36,7 +36,7 @@ export default defineConfig(
   { ignores: ['dist', '.tools', 'bench/results'] },
   js.configs.recommended,
   tseslint.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  { languageOptions: { globals: globals.node }, rules: { curly: ['error', 'multi-line'] } },
   { files: ['apps/console/public/**'], languageOptions: { globals: globals.browser } },
   {
     files: ['{apps,libs}/*/src/**/*.ts'],

@@ -57,8 +57,9 @@ async function startTargets(served, rig, label) {
   };
   const targets = {};
   for (const name of TARGETS.filter((one) => targetNames.includes(one))) {
-    if (served.some(({ only }) => only?.includes(name) ?? true))
+    if (served.some(({ only }) => only?.includes(name) ?? true)) {
       targets[name] = await starters[name]();
+    }
   }
   return targets;
 }
@@ -98,8 +99,9 @@ async function benchOn(rig) {
 }
 
 await runAndExit(async () => {
-  if (process.platform !== 'linux')
+  if (process.platform !== 'linux') {
     throw new Error('The benchmark reads /proc, so it needs Linux.');
+  }
   const nodes = [];
   for (const major of flags.node) {
     nodes.push(major === ownMajor ? process.execPath : await ensureTool(`node${major}`));

@@ -45,8 +45,9 @@ async function judge(name) {
 }
 
 await runAndExit(async () => {
-  if (process.platform !== 'linux')
+  if (process.platform !== 'linux') {
     throw new Error('The chaos runs read /proc, so they need Linux.');
+  }
   await Promise.all(['k6', 'haproxy', 'redis-server'].map(ensureTool));
   const rows = [];
   let allPassed = true;

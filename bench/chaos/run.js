@@ -13,8 +13,9 @@ export async function runScenario(scenario, scale) {
   const stack = await startStack({ global, timeouts });
   before?.(stack);
   const url = direct ? stack.directUrl : stack.url;
-  if (warmUp)
+  if (warmUp) {
     await (await startTraffic({ url, key: stack.key, phases: [scaled(warmUp)] })).samples();
+  }
   const traffic = await startTraffic({ url, key: stack.key, phases });
   const secondOf = (time) => (time - traffic.startedAt) / 1000;
 

@@ -283,8 +283,9 @@ describe('the OpenAPI document', () => {
         : fetch(gateway.url + filled, { ...init, headers: WEB }));
       expect(response.status).toBeLessThan(300);
       const schema = resolve(responses[response.status]).content?.['application/json']?.schema;
-      if (schema)
+      if (schema) {
         expect(ajv.validate(`api${schema.$ref}`, await response.json()) || ajv.errors).toBe(true);
+      }
     },
   );
 });

@@ -89,9 +89,11 @@ it('goes from OpenAI to Claude, Qwen, Ollama and the static answer as each is br
 describe('tripping', () => {
   it('opens on both replicas after five failures on each, and on a new one at once', async () => {
     simulator.script('trip-a', { fault: 'server_error' });
-    for (const replica of fleet)
-      for (let call = 0; call < 5; call++)
+    for (const replica of fleet) {
+      for (let call = 0; call < 5; call++) {
         expect((await chat(replica, 'trip')).reason).toBe('api_error');
+      }
+    }
     await allBecome(OPEN, 'trip-a');
 
     const newcomer = await startGateway(config);

@@ -61,8 +61,9 @@ describe('the cache', () => {
       expect(whole.headers.get('x-seawall-cost')).toBe('0');
       expect(await readReply(whole)).toMatchObject(hit);
       expect(callsTo('on-a')).toBe(before + 1);
-      for (const key of await redis.client.keys('*:cache:*'))
+      for (const key of await redis.client.keys('*:cache:*')) {
         expect(await redis.client.ttl(key)).toBeGreaterThan(0);
+      }
     },
   );
 
@@ -80,8 +81,9 @@ describe('the cache', () => {
     const say = (sessionId) =>
       fleet[0].post('/api/chat', { route: 'on', message: 'again', sessionId });
     const seen = [];
-    for (const sessionId of ['one', 'two', 'one'])
+    for (const sessionId of ['one', 'two', 'one']) {
       seen.push((await say(sessionId)).headers.get('x-seawall-cache'));
+    }
     expect(seen).toEqual(['miss', 'hit', 'miss']);
   });
 

@@ -31,8 +31,9 @@ it('exits although callers keep coming, and answers each request that it took', 
   const statuses = [];
   const callers = times(8, async () => {
     // Until the port has closed.
-    for (let call = 0; call < 300; call++)
+    for (let call = 0; call < 300; call++) {
       statuses.push((await readReply(await gateway.chat({ model: 'busy' }))).status);
+    }
   });
   const refused = Promise.allSettled(callers);
   await waitFor(() => statuses.length > 16);

@@ -75,11 +75,12 @@ describe('the support chatbot', () => {
     const replies = [];
     for (let turn = 0; turn < 10; turn++) {
       if (breaks[turn]) simulator.script(`support-${breaks[turn]}`, { fault: 'wrong_key' });
-      if (turn === 1)
+      if (turn === 1) {
         simulator.script('support-openai', [
           { toolCalls: [{ name: 'order_status', arguments: { orderId: '42' } }] },
           {},
         ]);
+      }
       if (turn === 5) {
         await Promise.all(fleet.map((replica) => replica.stop()));
         fleet = await startFleet(2, yaml, envFor('support'));

@@ -56,8 +56,9 @@ beforeAll(async () => {
   });
   // Every call of these tests is quick unless it says otherwise, so only two routes meet this timeout.
   for (const [name, route] of Object.entries(config.routes)) {
-    if (!['thinker', 'asked', 'stuck'].includes(name))
+    if (!['thinker', 'asked', 'stuck'].includes(name)) {
       route.timeouts = { answer: '30s', ...route.timeouts };
+    }
   }
   gateway = await startGateway({ ...config, timeouts: { answer: '700ms' } });
 });
@@ -280,8 +281,9 @@ describe('choosing the model', () => {
   it('shares a group by weight, and shifts load off a sick member', async () => {
     const shareOfA = async () => {
       const [before] = callsTo('shared');
-      for (const batch of times(10, () => times(20, () => 'shared')))
+      for (const batch of times(10, () => times(20, () => 'shared'))) {
         await Promise.all(batch.map((route) => chat(route)));
+      }
       return (callsTo('shared')[0] - before) / 200;
     };
     const healthy = await shareOfA();

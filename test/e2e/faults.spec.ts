@@ -88,8 +88,9 @@ beforeAll(async () => {
       ]);
       const routes = Object.fromEntries(rows.map((row) => [`row-${row.index}`, namesOf(row)]));
       const config = simulated(simulator, Object.fromEntries(models), routes);
-      for (const row of rows.filter(({ unreachable }) => unreachable))
+      for (const row of rows.filter(({ unreachable }) => unreachable)) {
         config.providers[namesOf(row)[0]].baseUrl = nowhere;
+      }
       return {
         type,
         stream,
@@ -162,10 +163,12 @@ describe('each fault in the manual, on every provider type, streamed and not', (
           counted: row.counted,
           resting: row.rests ?? false,
         });
-        if (row.calls !== undefined)
+        if (row.calls !== undefined) {
           expect({ on, calls: calls.length }).toEqual({ on, calls: row.calls });
-        if (row.waitMs)
+        }
+        if (row.waitMs) {
           expect(calls[1].startedAt - calls[0].startedAt).toBeGreaterThanOrEqual(row.waitMs - 5);
+        }
         if (stream) {
           const chunks = reply.events.slice(0, -1).map(({ data }) => data);
           expect(reply.events.at(-1).data).toBe('[DONE]');

@@ -123,8 +123,9 @@ describe('request limits on three replicas', () => {
   it('tell a user of /api/chat what is left, and when to come back', async () => {
     const send = () =>
       fleet[0].post('/api/chat', { message: 'hi' }, { ...bearer('web-key'), 'x-user-id': 'bob' });
-    for (const left of [4, 3, 2, 1, 0])
+    for (const left of [4, 3, 2, 1, 0]) {
       expect((await (await send()).json()).remainingRequests).toBe(left);
+    }
     const refused = await send();
     const body = await refused.json();
     expect([refused.status, body.error]).toEqual([429, 'TOO_MANY_REQUESTS']);

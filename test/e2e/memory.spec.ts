@@ -91,8 +91,9 @@ describe('a session', () => {
       { ...as(), 'x-seawall-session': 'early' },
     );
     let atFinish;
-    for await (const { data } of streamEvents(response))
+    for await (const { data } of streamEvents(response)) {
       if (data.choices?.[0]?.finish_reason) atFinish = await stored('early');
+    }
     expect(atFinish).toEqual(['hi', answer]);
   });
 
@@ -162,8 +163,9 @@ describe('a session', () => {
 
   it('drops the oldest turns to fit a small window, counting Chinese safely, and keeps them for a large one', async () => {
     const long = (mark) => mark + '堤'.repeat(200);
-    for (const mark of ['1', '2', '3'])
+    for (const mark of ['1', '2', '3']) {
       await say({ route: 'small', message: long(mark), sessionId: 'fit' });
+    }
     expect(textsSentTo('small-a')).toEqual([long('2'), helloFrom('small-a'), long('3')]);
     await say({ route: 'small', model: 'small-b', message: 'now', sessionId: 'fit' });
     expect(sentTo('small-b')).toHaveLength(7);

@@ -85,8 +85,9 @@ describe('a gateway with keys and a JWKS', () => {
     await waitFor(() => gateway.logs.some(({ route }) => route === 'unreached'));
     seen.push(gateway.output(), ...(await redis.client.keys('*')));
 
-    for (const secret of ['marker', ...expired.split('.')])
+    for (const secret of ['marker', ...expired.split('.')]) {
       expect(seen.join()).not.toContain(secret);
+    }
     expect(simulator.calls('unreached')).toEqual([]);
   });
 

@@ -114,8 +114,9 @@ it('settles every reservation, slot and probe exactly once under random faults a
     ),
   );
   for (const name of MODELS) {
-    for (const replica of fleet)
+    for (const replica of fleet) {
       await replica.admin(`/admin/breakers/${name}/reset`, { method: 'POST' });
+    }
     simulator.script(name, { fault: 'silence' });
     const leave = new AbortController();
     const replies = times(SLOTS + 1, (index) =>

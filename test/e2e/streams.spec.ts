@@ -38,6 +38,7 @@ beforeAll(async () => {
     twice: {},
     never: { resume: false, staticAnswer: 'Sorry.' },
     tools: {},
+    filtered: { a: { type: 'qwen' } },
     leaving: {},
     waiting: {},
     quiet: { a: { timeouts: { firstToken: '1200ms' } } },
@@ -160,6 +161,20 @@ describe('a stream that cannot be made whole', () => {
       ).toBe(1);
     },
   );
+});
+
+it("ends a stream in the content filter's own error when that stops it midway", async () => {
+  const text = { id: 'c', model: 'm', choices: [{ index: 0, delta: { content: 'Well, ' } }] };
+  const events = [text, { error: { code: 'data_inspection_failed', message: 'Not allowed.' } }];
+  simulator.script('filtered-a', {
+    raw: { body: events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('') },
+  });
+  expect(await stream('filtered')).toMatchObject({
+    text: 'Well, ',
+    finish: undefined,
+    error: { code: 'data_inspection_failed' },
+  });
+  expect(simulator.calls('filtered-b')).toEqual([]);
 });
 
 describe('a caller who leaves', () => {

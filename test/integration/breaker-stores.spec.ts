@@ -64,8 +64,9 @@ function createBreaker(policy = {}) {
       breaker.step({ type: 'settle', id, verdict, epoch }),
     async leases(count, prefix) {
       const granted = [];
-      for (const id of times(count, (index) => `${prefix}${index}`))
+      for (const id of times(count, (index) => `${prefix}${index}`)) {
         if (await breaker.lease(id)) granted.push(id);
+      }
       return granted;
     },
   };
@@ -124,8 +125,9 @@ describe('a closed breaker', () => {
   it('stays closed under the failures of one caller while another is served, and steers that caller away', async () => {
     const breaker = createBreaker();
     await breaker.record('good', 10, 'ann');
-    for (let call = 0; call < 50; call++)
+    for (let call = 0; call < 50; call++) {
       await breaker.record(call % 20 === 5 ? 'good' : 'failed', 1, 'bob');
+    }
     expect(breaker.last).toMatchObject({
       state: 'closed',
       failed: 1,

@@ -141,8 +141,9 @@ describe('the Redis store', () => {
 
   it('takes arrears once, however often they are sent', async () => {
     const [spend, id] = [meter('spend', 100), randomUUID()];
-    for (let i = 0; i < 3; i++)
+    for (let i = 0; i < 3; i++) {
       await redisStore.settle(id, [{ meter: spend, amount: 9 }], 'arrears');
+    }
     expect(await redisStore.readSpend([spend])).toEqual([9]);
   });
 
@@ -234,8 +235,9 @@ describe('both stores', () => {
 
         const charges = [...taken.keys()].map((i) => ({ meter: meters[i], amount: used(i) }));
         const expected = [...taken.keys()].map((i) => levels[i]);
-        for (const store of stores)
+        for (const store of stores) {
           expect(rounded(await store.settle(id, charges))).toEqual(expected);
+        }
         expect(memoryStore.settle(id, charges)).toEqual([]);
         expect(await redisStore.settle(id, charges, 'repeat')).toEqual([]);
       }

@@ -94,7 +94,8 @@ describe(`the built gateway in a heap of ${HEAP_MB} MB`, () => {
       simulator.script(type, {
         reasoning: 'Hmm.',
         text: 'Hi 堤 🌊',
-        toolCalls: [{ name: 'f', arguments: { x: 1 } }],
+        // The simple API would run the call, and get the same reply again without end.
+        toolCalls: path === '/api/chat' ? [] : [{ name: 'f', arguments: { x: 1 } }],
       });
       await send(path, requestFor(path, type, stream));
       const { path: upstream, headers, body } = simulator.calls(type).at(-1);

@@ -63,8 +63,9 @@ export class TokenVerifier {
       tenantClaim === undefined ? undefined : (claims[tenantClaim] ?? undefined);
     const tenant = nameFrom(claimedTenant);
     // Passing over a tenant that cannot be read would lift that tenant's limits.
-    if (tenantClaim && claimedTenant && tenant === undefined)
+    if (tenantClaim && claimedTenant && tenant === undefined) {
       return { problem: badClaim(tenantClaim) };
+    }
     const tier = tierNamed(claims[tierClaim], this.config);
     return { caller: { id: `jwt:${JSON.stringify(issuer)}:${user}`, user, tier, tenant } };
   }

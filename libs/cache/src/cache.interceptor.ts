@@ -46,8 +46,9 @@ export class CacheInterceptor extends ExchangeInterceptor {
         return outcome;
       });
     } catch (error) {
-      if (!cached || ageMs >= ttlMs + staleIfErrorMs || !isOutage(error) || exchange.spoken)
+      if (!cached || ageMs >= ttlMs + staleIfErrorMs || !isOutage(error) || exchange.spoken) {
         throw error;
+      }
       return replay(cached, exchange, 'stale');
     }
   }

@@ -18,8 +18,9 @@ export function fingerprintOf(exchange: Exchange): string {
     request.headers,
   ];
   const hash = createHash('sha256').update(JSON.stringify([asked, exchange.additionsFor()]));
-  if (!request.body)
+  if (!request.body) {
     return hash.update(JSON.stringify({ ...request, stream: undefined })).digest('base64url');
+  }
 
   // The caller's own bytes, since fields that we do not know may change the answer too.
   const { members, bytes } = request.body;

@@ -72,8 +72,9 @@ export class Breaker {
   get obstacle(): Fallback | undefined {
     const { model, state, snapshot } = this;
     const restMs = this.left(snapshot.restForMs);
-    if (state === 'forced_open')
+    if (state === 'forced_open') {
       return { model, reason: 'circuit_open', retryAfterMs: model.breaker.maxOpenMs };
+    }
     if (state === 'open') {
       return {
         model,
@@ -171,8 +172,9 @@ export class Breaker {
     const lease = () => this.step({ type: 'lease', id, leaseMs: PROBE_LEASE_MS });
     const { granted, state, epoch } = await lease();
     if (state === 'closed') return this.acquire(callerId);
-    if (!granted)
+    if (!granted) {
       return this.refuse(this.obstacle ?? { model: this.model, reason: 'circuit_open' });
+    }
 
     // A probe that hangs lets its lease lapse, or it would hide a recovery until its timeout.
     const { slowCallMs, maxOpenMs } = this.model.breaker;

@@ -19,8 +19,9 @@ export class PendingCalls {
     this.calls.push({ verdict, count: 1, caller, epoch });
     // Only the last few good callers matter as witnesses, so the earlier ones need only be counted.
     const [first, second] = this.calls;
-    if (this.calls.length <= WITNESSES || first?.verdict !== 'good' || second?.verdict !== 'good')
+    if (this.calls.length <= WITNESSES || first?.verdict !== 'good' || second?.verdict !== 'good') {
       return;
+    }
     if (first.epoch === second.epoch) second.count += first.count;
     this.calls.shift();
   }

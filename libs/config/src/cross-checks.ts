@@ -50,10 +50,12 @@ function* keys(file: ConfigFile): Iterable<Problem> {
   const secrets = new Set([file.auth?.adminKey]);
   for (const [index, { name, key, tier, tenant, routes }] of (file.auth?.keys ?? []).entries()) {
     const at = (...path: Path) => ['auth', 'keys', index, ...path];
-    if (names.has(name))
+    if (names.has(name)) {
       yield { path: at('name'), message: 'Another key has this name. Rename one.' };
-    if (secrets.has(key))
+    }
+    if (secrets.has(key)) {
       yield { path: at('key'), message: 'Another key has this value. Give each its own.' };
+    }
     names.add(name);
     secrets.add(key);
     if (tier) yield* reference(at('tier'), 'tier', tier, tiers);
@@ -170,8 +172,9 @@ function* tools(file: ConfigFile): Iterable<Problem> {
   for (const [name, { parameters }] of Object.entries(file.tools ?? {})) {
     if (!parameters) continue;
     const path = ['tools', name, 'parameters'];
-    if (parameters.type !== 'object')
+    if (parameters.type !== 'object') {
       yield { path, message: 'Providers need type: object here. Add it.' };
+    }
     try {
       compileArgumentCheck(parameters);
     } catch (error) {

@@ -112,8 +112,9 @@ describe('values as people type them', () => {
     ['auth: { open: true }', ['True', 'yes', '"true"'], 'true'],
     ['memory: { onModelSwitch: note }', ['Note', '" NOTE "'], 'note'],
   ])('reads %j the same in other spellings', (clean, spellings, value) => {
-    for (const spelling of spellings)
+    for (const spelling of spellings) {
       expect(parse(clean.replace(value, () => spelling))).toEqual(parse(clean));
+    }
   });
 
   it('reads CRLF, a byte order mark, anchors and emptied sections the same', () => {

@@ -15,8 +15,9 @@ export async function readConfigText(path: string): Promise<string> {
       );
     },
   );
-  if (bytes.length > LARGEST_FILE_BYTES)
+  if (bytes.length > LARGEST_FILE_BYTES) {
     throw refuse('The file is over 8 MB. Is it the right one?');
+  }
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {

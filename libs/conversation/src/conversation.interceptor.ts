@@ -66,10 +66,15 @@ export class ConversationInterceptor extends ExchangeInterceptor {
     const outcome = await this.converse(exchange, context, next);
     const { model, answer } = outcome;
     // A caller who left never saw the answer end, and will send the turn again.
-    if (model && !exchange.abortReason && answer.finish !== 'content_filter') {
+    if (
+      model &&
+      exchange.abortReason?.code !== 'caller_left' &&
+      answer.finish !== 'content_filter'
+    ) {
       const messages = [...incoming, ...context.followUp, messageOf(answer)];
-      if (!(await this.sessions.remember(key, memory, { model, messages }, settings)))
+      if (!(await this.sessions.remember(key, memory, { model, messages }, settings))) {
         exchange.memoryLost = true;
+      }
     }
     return outcome;
   }
@@ -84,8 +89,9 @@ export class ConversationInterceptor extends ExchangeInterceptor {
       const { parts, finish } = outcome.answer;
       const calls = parts.filter((part) => part.type === 'tool_call');
       // Calls in an answer that was cut short may have lost some of their arguments.
-      if (exchange.request.dialect !== 'simple' || calls.length === 0 || finish !== 'tool_calls')
+      if (exchange.request.dialect !== 'simple' || calls.length === 0 || finish !== 'tool_calls') {
         return outcome;
+      }
       if (exchange.round > maxToolRounds) {
         throw new GatewayError(
           'too_many_tool_rounds',

@@ -7,10 +7,12 @@ export function toGatewayError(thrown: unknown, log: Log): GatewayError {
   if (thrown instanceof GatewayError) return thrown;
   // The messages of Nest and Fastify quote the URL, which may hold a key.
   const status = statusOf(thrown);
-  if (status === 404)
+  if (status === 404) {
     return new GatewayError('not_found', 'There is no such path, or it takes another method.');
-  if (status === 415)
+  }
+  if (status === 415) {
     return new GatewayError('unsupported_media_type', 'Send the Content-Type application/json.');
+  }
   if (status >= 400 && status < 500) {
     return new GatewayError(
       'invalid_request',

@@ -33,8 +33,9 @@ export class AdminController {
   @Get('usage')
   usage(@Query('days') asked: unknown): Promise<UsageReport> {
     const days = Number(asked ?? USUAL_DAYS);
-    if (Number.isInteger(days) && days >= 1 && days <= MOST_DAYS)
+    if (Number.isInteger(days) && days >= 1 && days <= MOST_DAYS) {
       return this.gateway.usage.report(days);
+    }
     throw invalidRequest(`"days" takes a whole number from 1 to ${MOST_DAYS}.`);
   }
 }

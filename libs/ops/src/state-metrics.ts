@@ -53,8 +53,9 @@ export class StateMetrics implements OnModuleInit {
       labelNames: ['model'],
       collect() {
         this.reset();
-        for (const { model, state } of breakers.all())
+        for (const { model, state } of breakers.all()) {
           this.set({ model: model.id }, STATE_NUMBERS[state]);
+        }
       },
     });
   }

@@ -99,8 +99,9 @@ describe('what has no neutral form', () => {
       },
     ],
   ])('on %s, harmless fields keep no provider from answering', (dialect, fields) => {
-    for (const target of TARGETS)
+    for (const target of TARGETS) {
       expect(tryCall(requestOf(dialect, fields), target)).toHaveProperty('body');
+    }
   });
 });
 

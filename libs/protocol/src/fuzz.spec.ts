@@ -99,9 +99,9 @@ describe('a body parser given damaged bytes', () => {
       fc.property(fc.array(pieces), (middle) => {
         const text = `{${middle.join('')}}`;
         const body = refusalOr(() => parseJsonBody(Buffer.from(text)));
-        if (body)
+        if (body) {
           expect([...body.members.keys()].sort()).toEqual(Object.keys(JSON.parse(text)).sort());
-        else expect(() => JSON.parse(text)).toThrow();
+        } else expect(() => JSON.parse(text)).toThrow();
       }),
       { ...RUNS, numRuns: 2000 },
     );

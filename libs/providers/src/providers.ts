@@ -69,8 +69,9 @@ export class Providers implements OnApplicationBootstrap {
 
   private async learn(config: Config): Promise<void> {
     for (const { provider } of config.models.values()) {
-      if (!this.addresses.has(provider))
+      if (!this.addresses.has(provider)) {
         this.addresses.set(provider, await learnAddresses(provider));
+      }
     }
   }
 }

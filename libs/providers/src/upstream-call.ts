@@ -14,8 +14,8 @@ const LINGER_MS = 1000;
 
 /** Hears at most one of `onAnswer`, `onStreamEnd` and `onFailure`, and nothing after `cancel`. */
 export interface CallListener {
-  /** The provider has taken the call. If its quota is all but spent, `quotaWaitMs` is above 0. */
-  onAccepted(quotaWaitMs: number): void;
+  /** The provider took the call, but one of its quotas is all but spent for this long. */
+  onQuotaLow(waitMs: number): void;
   /** The frames of one network read. */
   onFrames(frames: readonly Frame[]): void;
   onStreamEnd(): void;
@@ -78,7 +78,8 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
     if (status >= 300) this.headers = headers;
     if (status < 200 || status >= 300) return;
     if (this.stream) this.reader = this.call.createReader();
-    this.listener?.onAccepted(quotaWaitMs(headers, ADAPTERS[this.provider.type].quotas));
+    const waitMs = quotaWaitMs(headers, ADAPTERS[this.provider.type].quotas);
+    if (waitMs > 0) this.listener?.onQuotaLow(waitMs);
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {
@@ -143,8 +144,9 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
       );
     } else if (last.end && this.listener) {
       this.resume();
-      if (!this.closed)
+      if (!this.closed) {
         this.linger = setTimeout(() => this.controller?.abort(new Error('ended')), LINGER_MS);
+      }
       this.detach()?.onStreamEnd();
     }
   }

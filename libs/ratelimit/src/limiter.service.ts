@@ -71,8 +71,9 @@ export class Limiter implements BeforeApplicationShutdown {
     const reading = await this.shared.admit(ticket, id);
     if (!reading) {
       // The script may have run, or may yet. Its `requests` stand; the rest is called off.
-      if (ticket.held.length > 0)
+      if (ticket.held.length > 0) {
         this.settler.settle(id, chargesOf(ticket, NOTHING_USED), 'repeat');
+      }
       return this.admitAlone(ticket, { requestsCharged: true });
     }
     const { granted, levels } = reading;

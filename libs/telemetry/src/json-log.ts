@@ -23,8 +23,9 @@ function isoTime(): () => string {
   let [formattedAt, field] = [0, ''];
   return () => {
     const now = Date.now();
-    if (now !== formattedAt)
+    if (now !== formattedAt) {
       [formattedAt, field] = [now, `,"time":"${new Date(now).toISOString()}"`];
+    }
     return field;
   };
 }

@@ -92,8 +92,9 @@ export class Metrics {
   }: AttemptRecord): void {
     this.attempts.inc({ model, result });
     this.attemptDuration.observe({ model }, (times.endedAt - times.startedAt) / 1000);
-    if (times.firstOutputAt)
+    if (times.firstOutputAt) {
       this.firstToken.observe({ model }, (times.firstOutputAt - times.startedAt) / 1000);
+    }
     this.countTokens(
       model,
       'input',

@@ -50,8 +50,9 @@ export class SpanWriter {
     };
     const options = { kind: SpanKind.SERVER, startTime: exchange.startedAt, attributes };
     const span = this.provider.getTracer('seawall').startSpan(`seawall ${api}`, options, caller);
-    for (const attempt of exchange.attempts)
+    for (const attempt of exchange.attempts) {
       this.writeAttempt(attempt, exchange, trace.setSpan(caller, span));
+    }
     if (error && error.status >= 500) markFailed(span, error.code);
     span.end();
     return span.spanContext().traceId;

@@ -97,8 +97,9 @@ describe('what a model cannot honour', () => {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     onCleanup(() => server.close());
     const image = imageAt(`http://127.0.0.1:${server.address().port}/a.png`);
-    for (const model of MODELS)
+    for (const model of MODELS) {
       expect((await post('chat', model, image)).ok).toBe(model !== 'local');
+    }
     expect(fetches).toBe(0);
   });
 });

@@ -144,8 +144,9 @@ describe.each(PAIRS)('a %s caller at %s, streamed: %s', (caller, model, stream) 
 
   it('is told why an answer ended early', async () => {
     expect((await send({}, { finish: 'length' })).finish).toBe(finishes.length);
-    if (!isOllama)
+    if (!isOllama) {
       expect((await send({}, { finish: 'content_filter' })).finish).toBe(finishes.filtered);
+    }
   });
 
   it("has Anthropic's cache mark sent to Anthropic alone", async () => {

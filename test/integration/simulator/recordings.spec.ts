@@ -1,24 +1,17 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
-import { Ajv2020 } from 'ajv/dist/2020.js';
 import { readEvents } from '../../support/index.js';
+import {
+  describeRecorded,
+  recordings,
+  schemaProblems as problems,
+} from '../../support/recordings.js';
 import { provider } from './clients.js';
-
-const folder = new URL('../../../../shared/recordings/', import.meta.url);
-const present = existsSync(folder);
-const read = (path) => JSON.parse(readFileSync(new URL(path, folder), 'utf8'));
 
 const PATHS = {
   openai: (request) => (request.messages ? '/chat/completions' : '/embeddings'),
   anthropic: () => '/v1/messages',
   ollama: (request) => (request.messages ? '/api/chat' : '/api/embed'),
 };
-
-const recordings = (present ? Object.keys(PATHS) : []).flatMap((type) =>
-  readdirSync(new URL(type, folder)).flatMap((file) =>
-    read(`${type}/${file}`).map((recording) => ({ type, file, ...recording })),
-  ),
-);
 
 /** The JSON values of a body, whether it is one document, SSE or NDJSON. */
 function documents(body) {
@@ -53,75 +46,60 @@ function behaviourFor({ status, body }) {
   return /"stop_sequence":"/.test(text) ? {} : { text: 'Some words.' };
 }
 
-(present ? describe : describe.skip)(
-  'recorded traffic (skipped without ../shared/recordings)',
-  () => {
-    it('is found', () => expect(recordings.length).toBeGreaterThan(20));
+describeRecorded('recorded traffic', () => {
+  it('is found', () => expect(recordings.length).toBeGreaterThan(20));
 
-    for (const { type, file, request, ...recorded } of recordings) {
-      // The recorded model spends a token a character, so its prompt is too long only there.
-      const fault = file === 'long-prompt-no-truncate.json' && { fault: 'context_too_long' };
+  for (const { type, file, request, ...recorded } of recordings) {
+    // The recorded model spends a token a character, so its prompt is too long only there.
+    const fault = file === 'long-prompt-no-truncate.json' && { fault: 'context_too_long' };
 
-      it(`${type}/${file} gets its status, headers and fields`, async () => {
-        const at = provider({ ...behaviourFor(recorded), ...fault });
-        const stops = request.stop_sequences && { stop_sequences: [' from'] };
-        const response = await at.send(type, PATHS[type](request), { ...request, ...stops });
-        expect(response.status).toBe(recorded.status);
+    it(`${type}/${file} gets its status, headers and fields`, async () => {
+      const at = provider({ ...behaviourFor(recorded), ...fault });
+      const stops = request.stop_sequences && { stop_sequences: [' from'] };
+      const response = await at.send(type, PATHS[type](request), { ...request, ...stops });
+      expect(response.status).toBe(recorded.status);
 
-        const shape = shapeOf(await response.text());
-        const missing = [...shapeOf(recorded.body)].filter((leaf) => !shape.has(leaf));
-        expect(missing.filter((leaf) => !LEFT_OUT.test(leaf))).toEqual([]);
-        const headers = recorded.status === 200 ? Object.keys(recorded.headers) : [];
-        expect(
-          headers.filter((name) => !response.headers.has(name) && !LEFT_OUT.test(name)),
-        ).toEqual([]);
-      });
-    }
-
-    describe("OpenAI's schemas", () => {
-      const ajv = new Ajv2020({ strict: false, validateFormats: false });
-      // The schemas mark optional values in OpenAPI 3.0's way, even where JSON Schema has no type.
-      const orNull = (_, value) => {
-        if (value?.nullable !== true) return value;
-        return { anyOf: [{ ...value, nullable: undefined }, { type: 'null' }] };
-      };
-      if (present) {
-        ajv.addSchema(JSON.parse(JSON.stringify(read('openai-schemas.json')), orNull), 'openai');
-      }
-      const problems = (name, value) =>
-        ajv.validate(`openai#/components/schemas/${name}`, value) ? [] : [value, ajv.errors];
-
-      const everything = { text: 'a b', reasoning: 'c d', toolCalls: [{ name: 'f' }] };
-      const behaviours = [everything, { ...everything, rawReasoning: true }, { finish: 'length' }];
-
-      it.each(behaviours)('hold for chat and Responses under %j', async (behaviour) => {
-        const at = provider(behaviour);
-        const withUsage = { stream_options: { include_usage: true } };
-        for (const [api, whole, event, fields] of [
-          ['chat', 'CreateChatCompletionResponse', 'CreateChatCompletionStreamResponse', withUsage],
-          [
-            'responses',
-            'Response',
-            'ResponseStreamEvent',
-            { tools: [{ type: 'function', name: 'f' }] },
-          ],
-        ]) {
-          expect(problems(whole, await (await at.ask(api)).json())).toEqual([]);
-          for (const { data } of await readEvents(await at.ask(api, { stream: true, ...fields }))) {
-            if (data !== '[DONE]') expect(problems(event, data)).toEqual([]);
-          }
-        }
-      });
-
-      it('hold for embeddings and errors, and fail for a wrong body', async () => {
-        const embedded = await provider().send('openai', '/embeddings', { model: 'm', input: 'a' });
-        expect(problems('CreateEmbeddingResponse', await embedded.json())).toEqual([]);
-        const at = provider({ fault: 'error_in_200' });
-        expect(problems('ErrorResponse', await (await at.ask('chat')).json())).toEqual([]);
-        const events = await readEvents(await at.ask('responses', { stream: true }));
-        expect(problems('ResponseErrorEvent', events.at(-1).data)).toEqual([]);
-        expect(problems('Response', { id: 'resp_1' })).not.toEqual([]);
-      });
+      const shape = shapeOf(await response.text());
+      const missing = [...shapeOf(recorded.body)].filter((leaf) => !shape.has(leaf));
+      expect(missing.filter((leaf) => !LEFT_OUT.test(leaf))).toEqual([]);
+      const headers = recorded.status === 200 ? Object.keys(recorded.headers) : [];
+      expect(headers.filter((name) => !response.headers.has(name) && !LEFT_OUT.test(name))).toEqual(
+        [],
+      );
     });
-  },
-);
+  }
+
+  describe("OpenAI's schemas", () => {
+    const everything = { text: 'a b', reasoning: 'c d', toolCalls: [{ name: 'f' }] };
+    const behaviours = [everything, { ...everything, rawReasoning: true }, { finish: 'length' }];
+
+    it.each(behaviours)('hold for chat and Responses under %j', async (behaviour) => {
+      const at = provider(behaviour);
+      const withUsage = { stream_options: { include_usage: true } };
+      for (const [api, whole, event, fields] of [
+        ['chat', 'CreateChatCompletionResponse', 'CreateChatCompletionStreamResponse', withUsage],
+        [
+          'responses',
+          'Response',
+          'ResponseStreamEvent',
+          { tools: [{ type: 'function', name: 'f' }] },
+        ],
+      ]) {
+        expect(problems(whole, await (await at.ask(api)).json())).toEqual([]);
+        for (const { data } of await readEvents(await at.ask(api, { stream: true, ...fields }))) {
+          if (data !== '[DONE]') expect(problems(event, data)).toEqual([]);
+        }
+      }
+    });
+
+    it('hold for embeddings and errors, and fail for a wrong body', async () => {
+      const embedded = await provider().send('openai', '/embeddings', { model: 'm', input: 'a' });
+      expect(problems('CreateEmbeddingResponse', await embedded.json())).toEqual([]);
+      const at = provider({ fault: 'error_in_200' });
+      expect(problems('ErrorResponse', await (await at.ask('chat')).json())).toEqual([]);
+      const events = await readEvents(await at.ask('responses', { stream: true }));
+      expect(problems('ResponseErrorEvent', events.at(-1).data)).toEqual([]);
+      expect(problems('Response', { id: 'resp_1' })).not.toEqual([]);
+    });
+  });
+});

@@ -50,8 +50,9 @@ describe.each([false, true])('with streaming %s', (stream) => {
         const calls = message.tool_calls ?? [];
         expect(calls.map((call) => JSON.parse(call.function.arguments))).toEqual(expected);
         messages.push(message);
-        for (const { id } of calls)
+        for (const { id } of calls) {
           messages.push({ role: 'tool', tool_call_id: id, content: '4m' });
+        }
       }
       expect(messages.at(-1).content).toBe(`${at.greeting} The tools said: 4m, 4m, 4m`);
     });

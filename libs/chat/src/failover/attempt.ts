@@ -3,8 +3,6 @@ import type { Model, Timeouts } from '#config';
 import {
   costInNanos,
   isOutput,
-  likelyOutputTokens,
-  likelyTokens,
   NO_USAGE,
   type Answer,
   type AttemptRecord,
@@ -20,15 +18,15 @@ import {
   type UpstreamCall,
 } from '#providers';
 import type { CallerStream } from '../http/caller-stream.js';
+import { estimateUsage, isSlow } from './attempt-usage.js';
 import type { Relay } from './relay.js';
 
 /** After the finish reason only the usage and the end marker are left, and the answer can do without. */
 const AFTER_FINISH_MS = 2000;
-const SLOW_ALLOWANCE_MS = { perOutputToken: 50, perInputToken: 0.2 };
 /** A provider may hang up on a connection that we have not read for this long. */
 const LONG_PAUSE_MS = 1000;
 
-export const CANCELLED: Failure = {
+const CANCELLED: Failure = {
   result: 'cancelled',
   cause: 'cancelled',
   retry: 'never',
@@ -66,7 +64,6 @@ export class Attempt implements CallListener {
   private resolve?: (end: AttemptEnd) => void;
   private timer?: NodeJS.Timeout;
   private totalTimer?: NodeJS.Timeout;
-  private accepted = false;
   private firstOutputAt?: number;
   private pausedMs = 0;
 
@@ -99,9 +96,8 @@ export class Attempt implements CallListener {
     this.onFailure(silent && byRoute ? timedOut('no answer within the total time') : CANCELLED);
   }
 
-  onAccepted(quotaWaitMs: number): void {
-    this.accepted = true;
-    if (quotaWaitMs > 0) this.setup.onQuotaLow(quotaWaitMs);
+  onQuotaLow(waitMs: number): void {
+    this.setup.onQuotaLow(waitMs);
   }
 
   onAnswer(answer: Answer): void {
@@ -195,13 +191,10 @@ export class Attempt implements CallListener {
   }
 
   private succeed(answer: Answer): void {
-    const usage = answer.usage ?? this.estimate(likelyOutputTokens(answer.parts));
+    const { exchange, model } = this.setup;
+    const usage = answer.usage ?? estimateUsage(exchange.demand.prompt, answer.parts);
     const record = this.record('success', undefined, usage);
-    const allowedMs =
-      this.setup.model.breaker.slowCallMs +
-      usage.outputTokens * SLOW_ALLOWANCE_MS.perOutputToken +
-      usage.inputTokens * SLOW_ALLOWANCE_MS.perInputToken;
-    const slow = record.endedAt - this.startedAt - this.pausedMs > allowedMs;
+    const slow = isSlow(record.endedAt - this.startedAt - this.pausedMs, usage, model.breaker);
     this.end({ record, answer }, slow ? 'slow' : 'good');
   }
 
@@ -223,18 +216,8 @@ export class Attempt implements CallListener {
     const abandoned =
       (result === 'cancelled' || result === 'timeout') && this.upstream?.sent === true;
     const parts = this.seen?.parts ?? [];
-    if (!abandoned && !(this.accepted && parts.length > 0)) return NO_USAGE;
-    const reported = this.seen?.usage;
-    const outputTokens = Math.max(likelyOutputTokens(parts), reported?.outputTokens ?? 0);
-    return reported ? { ...reported, outputTokens } : this.estimate(outputTokens);
-  }
-
-  private estimate(outputTokens: number): Usage {
-    return {
-      ...NO_USAGE,
-      inputTokens: likelyTokens(this.setup.exchange.demand.prompt),
-      outputTokens,
-    };
+    if (!abandoned && parts.length === 0) return NO_USAGE;
+    return estimateUsage(this.setup.exchange.demand.prompt, parts, this.seen?.usage);
   }
 
   private record(

@@ -30,14 +30,17 @@ export class Failover implements Services {
           : new FirstRelay(to, call.passThrough, onSpeak),
     });
     const found = await search.run();
-    if (found?.answer)
+    if (found?.answer) {
       return { source: 'model', answer: found.answer, model: found.model, dropped: found.dropped };
+    }
     exchange.throwIfAborted();
-    if (found && stream)
+    if (found && stream) {
       return (await resume(this, exchange, stream, found)) ?? throwInterrupted(exchange);
+    }
     const error = search.explain();
-    if (exchange.request.kind === 'count' && error.code !== 'invalid_request')
+    if (exchange.request.kind === 'count' && error.code !== 'invalid_request') {
       return estimateCount(exchange);
+    }
     throw error;
   }
 }

@@ -14,7 +14,7 @@ import type { Lane } from './lane.js';
 import type { Place } from './model-queue.js';
 import type { Relay } from './relay.js';
 import { retryDelayMs, whenToRetry } from './retry.js';
-import type { Found, Search } from './search.js';
+import type { Broken, Found, Search } from './search.js';
 
 /** After a 429 that is not waited out, the fleet prefers other models for this long. */
 const COOL_DOWN_MS = 2000;
@@ -43,11 +43,11 @@ export class ModelTurn {
 
   /** Undefined moves on to the next model. */
   async take(): Promise<Found | undefined> {
-    const { model, search, lane } = this;
+    const { model, exchange, search, lane, place } = this;
+    const { providers } = search.services;
     if (this.isTooLong()) return undefined;
     for (;;) {
-      if (this.place.retryAt !== undefined && !(await this.waitToRetry(this.place.retryAt)))
-        return undefined;
+      if (place.retryAt !== undefined && !(await this.waitToRetry(place.retryAt))) return undefined;
       const call = this.prepare();
       const clearance = call && (await this.clear());
       if (!call || !clearance) return undefined;
@@ -60,21 +60,16 @@ export class ModelTurn {
       const end = await this.attempt(call, clearance, relay);
       const { usage } = end.record;
       if (!end.failure) {
-        search.services.providers.noteRefusedSettings(
-          model,
-          this.exchange.request,
-          this.refusedSettings,
-        );
-        return search.claim(lane)
-          ? { model, usage, answer: end.answer, dropped: call.dropped }
-          : undefined;
+        providers.noteRefusedSettings(model, exchange.request, this.refusedSettings);
+        const answered = { model, usage, answer: end.answer, dropped: call.dropped };
+        return search.claim(lane) ? answered : undefined;
       }
       if (relay?.speaking && end.partial) {
-        if (!lane.cancelled) search.queue.passOver({ model, reason: reasonOf(end.failure) });
-        return { model, usage, partial: end.partial };
+        return this.breakOff(end.failure, { model, usage, partial: end.partial });
       }
-      if (lane.cancelled || !this.staysAfter(end.failure, clearance.permit, badShare))
+      if (lane.cancelled || !this.staysAfter(end.failure, clearance.permit, badShare)) {
         return undefined;
+      }
     }
   }
 
@@ -183,6 +178,17 @@ export class ModelTurn {
     if (stream) stream.origin = { source: 'model', model: this.model, dropped };
   }
 
+  private breakOff(failure: Failure, broken: Broken): Broken | undefined {
+    const { queue } = this.search;
+    // A content filter may stop an answer midway, and that is not for another model to carry on.
+    if (failure.refusal && failure.result === 'caller_error') {
+      queue.stop(failure.refusal);
+      return undefined;
+    }
+    if (!this.lane.cancelled) queue.passOver({ model: this.model, reason: reasonOf(failure) });
+    return broken;
+  }
+
   /** Acts on a failure, and tells whether to call this model again. */
   private staysAfter(failure: Failure, permit: Permit, badShare: number | undefined): boolean {
     const { model, search, place } = this;
@@ -197,8 +203,9 @@ export class ModelTurn {
       return false;
     }
     search.queue.passOver({ model, reason: reasonOf(failure), retryAfterMs }, refusal);
-    if (refusal && failure.result === 'context_length')
+    if (refusal && failure.result === 'context_length') {
       search.queue.dropNoLargerThan(model, refusal);
+    }
 
     const policy = place.candidate.retry;
     const situation = {
@@ -219,16 +226,17 @@ export class ModelTurn {
     const { restMs, retryAfterMs = 0, result } = failure;
     const reason = result === 'rate_limited' ? result : 'api_error';
     if (restMs) this.breaker.rest(restMs, reason);
-    else if (retryAfterMs > this.place.candidate.retry.maxDelayMs)
+    else if (retryAfterMs > this.place.candidate.retry.maxDelayMs) {
       this.breaker.rest(retryAfterMs, reason);
-    else if (result === 'rate_limited' && !takenForBlip) this.breaker.rest(COOL_DOWN_MS);
+    } else if (result === 'rate_limited' && !takenForBlip) this.breaker.rest(COOL_DOWN_MS);
   }
 
   private async waitToRetry(retryAt: number): Promise<boolean> {
     const { lane, breaker, exchange } = this;
     if (breaker.obstacle ?? retryAt >= exchange.deadline) return false;
-    if (!(await this.search.services.budget.allowRetry(this.place.candidate.retry.budget)))
+    if (!(await this.search.services.budget.allowRetry(this.place.candidate.retry.budget))) {
       return false;
+    }
     await lane.sleep(retryAt - performance.now());
     return !lane.cancelled;
   }

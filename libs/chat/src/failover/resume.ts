@@ -23,8 +23,9 @@ export async function resume(
   const { request, route, order } = exchange;
   const { parts, native } = broken.partial;
   const plainText = native.length === 0 && parts.every((part) => part.type === 'text');
-  if (!route.resume || request.kind !== 'chat' || !isPlainText(request) || !plainText)
+  if (!route.resume || request.kind !== 'chat' || !isPlainText(request) || !plainText) {
     return undefined;
+  }
 
   const partial = textOf(parts);
   const seam = new Seam(partial);

@@ -79,8 +79,9 @@ export class Search {
     if (this.winner) return this.winner === lane;
     this.winner = lane;
     const [first] = this.lanes;
-    if (first !== lane && first?.model)
+    if (first !== lane && first?.model) {
       this.queue.passOver({ model: first.model, reason: 'timeout' });
+    }
     this.cancelLanesBut(lane);
     return true;
   }

@@ -64,7 +64,8 @@ function header(headers: RequestHeaders, name: string): string | undefined {
 function totalMsOf(route: Route, asked: string | undefined): number {
   if (asked === undefined) return route.totalMs;
   const askedMs = parseDurationMs(asked);
-  if (!askedMs)
+  if (!askedMs) {
     throw invalidRequest('x-seawall-timeout takes a duration with its unit, such as 5s or 800ms.');
+  }
   return Math.min(askedMs, route.totalMs);
 }

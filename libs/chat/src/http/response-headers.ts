@@ -22,9 +22,9 @@ export function exchangeHeaders(
   if (origin?.dropped?.length) headers['x-seawall-dropped'] = origin.dropped.join(', ');
   const reason = exchange.fallbackReason(origin?.source === 'stale' ? undefined : origin?.model);
   if (reason) headers['x-seawall-fallback-reason'] = reason;
-  if (origin?.source === 'static' || origin?.source === 'stale')
+  if (origin?.source === 'static' || origin?.source === 'stale') {
     headers['x-seawall-degraded'] = origin.source;
-  else if (exchange.memoryLost) headers['x-seawall-degraded'] = 'no_memory';
+  } else if (exchange.memoryLost) headers['x-seawall-degraded'] = 'no_memory';
   if (exchange.cache) headers['x-seawall-cache'] = exchange.cache;
   addAllowance(headers, exchange);
   return headers;

@@ -86,8 +86,9 @@ function questionOf({ message, prompt, variables }: SimpleRequest, config: Confi
   if (prompt != null && message != null) {
     throw invalidRequest('Send either "message" or "prompt" with "variables", not both.', 'prompt');
   }
-  if (prompt == null && variables != null)
+  if (prompt == null && variables != null) {
     throw invalidRequest('"variables" needs a "prompt" to fill in.', 'prompt');
+  }
   const question = prompt == null ? message : renderPrompt(config, prompt, variables ?? {});
   if (!question?.trim()) throw invalidRequest('"message" is missing or empty.', 'message');
   return question;

@@ -17,8 +17,9 @@ function encodeOutcome({ answer, model, source }: Outcome, exchange: Exchange): 
   const reason = exchange.fallbackReason(source === 'stale' ? undefined : model) ?? null;
   const { usage } = exchange.charged;
   let response = '';
-  for (const part of answer.parts)
+  for (const part of answer.parts) {
     if (part.type === 'text' || part.type === 'refusal') response += part.text;
+  }
   return JSON.stringify({
     response,
     remainingRequests: exchange.allowance?.requests?.remaining ?? null,

@@ -90,8 +90,9 @@ export function wellFormed(turn: readonly Message[], following?: readonly Messag
 
 function resultsAfter(messages: readonly Message[], index: number): Set<string> {
   const ids = new Set<string>();
-  for (let next = messages[++index]; next?.role === 'tool'; next = messages[++index])
+  for (let next = messages[++index]; next?.role === 'tool'; next = messages[++index]) {
     ids.add(next.callId);
+  }
   return ids;
 }
 

@@ -25,8 +25,9 @@ export class ToolRunner implements OnApplicationShutdown {
     return Promise.all(
       calls.map(async (call, index) => {
         try {
-          if (index >= MOST_CALLS_A_ROUND)
+          if (index >= MOST_CALLS_A_ROUND) {
             throw new ToolError(`At most ${MOST_CALLS_A_ROUND} calls are run at once.`);
+          }
           const tool = exchange.route.tools?.has(call.name)
             ? exchange.config.tools.get(call.name)
             : undefined;
@@ -58,18 +59,20 @@ export class ToolRunner implements OnApplicationShutdown {
       const text = await result.text();
       if (statusCode < 300) return text.trim() === '' ? '(no output)' : text;
       // A 4xx is the tool's own word, such as "no such order"; a 5xx page may hold its internals.
-      if (statusCode >= 400 && statusCode < 500)
+      if (statusCode >= 400 && statusCode < 500) {
         throw new ToolError(`The tool answered ${statusCode}. ${text}`);
+      }
       cause = `it answered ${statusCode}`;
     } catch (error) {
       if (error instanceof ToolError) throw error;
       exchange.throwIfAborted();
-      if (error instanceof errors.ResponseExceededMaxSizeError)
+      if (error instanceof errors.ResponseExceededMaxSizeError) {
         cause = `its result is over ${tool.maxResultBytes} bytes`;
-      else
+      } else {
         cause = timeout.aborted
           ? `it did not answer within ${tool.timeoutMs} ms`
           : 'it could not be reached';
+      }
     }
     this.log.warn({ requestId: exchange.id, tool: tool.name, cause }, 'tool failed');
     throw new ToolError(`The tool failed: ${cause}.`);

@@ -50,8 +50,9 @@ export function fitThinking(call: CallDraft, traits: ClaudeTraits): unknown {
  */
 export function loosenBinding(call: CallDraft, traits: ClaudeTraits, headers: Headers): Headers {
   const isOursToWrite = !call.original || call.additions.history !== undefined;
-  if (!traits.bindsThinking || !isOursToWrite || !call.conversation().some(isSigned))
+  if (!traits.bindsThinking || !isOursToWrite || !call.conversation().some(isSigned)) {
     return headers;
+  }
   const thinking = asObject(call.members.thinking ?? { type: 'adaptive' });
   if (thinking.type !== 'adaptive' || thinking.block_binding !== undefined) return headers;
   call.members.thinking = {

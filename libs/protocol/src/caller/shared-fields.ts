@@ -55,8 +55,9 @@ export function decodeToolChoice(
   }
   const choice = fields.object('tool_choice');
   const type = choice.name('type');
-  if (type === 'function')
+  if (type === 'function') {
     return { name: (functionKey ? choice.object(functionKey) : choice).name('name') };
+  }
   draft.addFeature(`${type} tool choice`);
   return undefined;
 }

@@ -36,8 +36,9 @@ function passThrough(call: CallDraft, body: JsonObject): void {
   const { members, model } = call;
   const messages = revise(asList(body.messages), (message) => repairChatMessage(message, model));
   members.messages = call.withAdditions(messages, encodeChatMessages);
-  if (isList(body.tools))
+  if (isList(body.tools)) {
     members.tools = revise(body.tools, (tool) => withoutCacheMark(tool, model));
+  }
 }
 
 function translate(call: CallDraft): void {
@@ -103,8 +104,9 @@ function setTokenCap(call: CallDraft): void {
 
 function takesNewerCapName(call: CallDraft): boolean {
   if (call.refused.has('max_tokens')) return true;
-  if (call.refused.has('max_completion_tokens') || call.model.provider.type === 'qwen')
+  if (call.refused.has('max_completion_tokens') || call.model.provider.type === 'qwen') {
     return false;
+  }
   // Compatible servers may ignore the newer name without a word, so it is not the default.
   return isReasoningModel(call) || isPresent(call.original?.value.max_completion_tokens);
 }

@@ -10,8 +10,9 @@ const OPENS_AN_OBJECT = /^\s*\{/;
 /** Throws `invalid_request` unless the bytes are one JSON object. No error quotes them. */
 export function parseJsonBody(bytes: Buffer): JsonBody {
   const encoding = isAscii(bytes) ? 'latin1' : 'utf8';
-  if (encoding === 'utf8' && !isUtf8(bytes))
+  if (encoding === 'utf8' && !isUtf8(bytes)) {
     throw invalidRequest('The request body is not valid JSON: it is not UTF-8.');
+  }
   // The scan goes first, since parsing megabytes of brackets takes far more memory than they do.
   const longSpans: Span[] = [];
   const spans = childSpans(bytes, 0, MAX_MEMBERS, longSpans);

@@ -68,8 +68,9 @@ export function childSpans(
     if (byte === QUOTE) {
       const opening = at;
       at = closingQuote(bytes, at);
-      if (at - opening > LONG_STRING_BYTES && endsValue(bytes, at + 1))
+      if (at - opening > LONG_STRING_BYTES && endsValue(bytes, at + 1)) {
         longStrings?.push([opening, at + 1]);
+      }
     } else if (closes) {
       depth--;
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {

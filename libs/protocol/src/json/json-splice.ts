@@ -48,8 +48,9 @@ export function stringifyBody(
 }
 
 function assemble(pieces: readonly Piece[], bytes: Buffer): Buffer | Buffer[] {
-  if (bytes.length < LARGE_BODY_BYTES || pieces.length > MOST_SEPARATE_PIECES)
+  if (bytes.length < LARGE_BODY_BYTES || pieces.length > MOST_SEPARATE_PIECES) {
     return join(pieces, bytes);
+  }
   return pieces.map((piece) =>
     typeof piece === 'string' ? Buffer.from(piece) : bytes.subarray(...piece),
   );

@@ -49,10 +49,11 @@ export function restoreLongStrings(
 function replaceMarks(container: Record<string, unknown>, strings: readonly LongString[]): void {
   for (const key of Array.isArray(container) ? container.keys() : Object.keys(container)) {
     const value = container[key];
-    if (typeof value === 'object' && value !== null)
+    if (typeof value === 'object' && value !== null) {
       replaceMarks(value as Record<string, unknown>, strings);
-    else if (typeof value === 'string' && value.startsWith(MARK))
+    } else if (typeof value === 'string' && value.startsWith(MARK)) {
       container[key] = strings[Number(value.slice(MARK.length))]?.text;
+    }
   }
 }
 
@@ -87,8 +88,9 @@ function indexByLength(strings: readonly LongString[], bytes: Buffer): Map<numbe
     // A caller may have escaped the slash of "image/png", and then the data begins elsewhere.
     if (bytes.toString('latin1', span[0], from) !== start) continue;
     const alike = byLength.get(text.length - start.length) ?? [];
-    if (alike.length < MOST_OF_ONE_LENGTH)
+    if (alike.length < MOST_OF_ONE_LENGTH) {
       alike.push({ text: text.slice(start.length), span: [from, span[1]] });
+    }
     byLength.set(text.length - start.length, alike);
   }
   return byLength;

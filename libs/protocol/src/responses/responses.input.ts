@@ -51,9 +51,9 @@ function remarksBeforeCalls(items: readonly Fields[]): Set<Fields> {
   let callFollows = false;
   for (const item of items.toReversed()) {
     const { type, id } = item.value;
-    if (type !== 'item_reference')
+    if (type !== 'item_reference') {
       callFollows = type === 'function_call' || (callFollows && type === 'reasoning');
-    else if (callFollows && asText(id)?.startsWith('msg_')) remarks.add(item);
+    } else if (callFollows && asText(id)?.startsWith('msg_')) remarks.add(item);
   }
   return remarks;
 }

@@ -23,8 +23,9 @@ export const anthropicAdapter: Adapter = {
   },
 
   kindOf({ status, type, detailCode, message }) {
-    if (type === 'billing_error' || detailCode === 'enforced_spend_limit_reached')
+    if (type === 'billing_error' || detailCode === 'enforced_spend_limit_reached') {
       return 'no_credit';
+    }
     // "NAME: problem" is about a field, whose name the caller chose.
     if (NO_CREDIT.test(message) && !message.includes(': ')) return 'no_credit';
     if (TOO_LONG.test(message)) return 'context_length';

@@ -27,8 +27,9 @@ export const ollamaAdapter: Adapter = {
   kindOf({ status, message }) {
     if (status === 404 && /^model\b.*not found/.test(message)) return 'no_such_model';
     if (message.includes('exceeds the context length')) return 'context_length';
-    if (/does not support|missing data required for image input/.test(message))
+    if (/does not support|missing data required for image input/.test(message)) {
       return 'lacks_feature';
+    }
     if (status === 503 && /server busy|pending requests/.test(message)) return 'queue_full';
     return KINDS.get(status) ?? 'server_error';
   },

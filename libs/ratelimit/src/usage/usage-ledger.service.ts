@@ -85,8 +85,9 @@ export class UsageLedger implements BeforeApplicationShutdown {
     clearInterval(this.timer);
     await this.flush();
     const unwritten = this.batch !== undefined || this.unwritten.size > 0;
-    if (unwritten && this.fleet.configured)
+    if (unwritten && this.fleet.configured) {
       this.log.warn({}, 'redis is down: unwritten usage is lost');
+    }
   }
 
   private todaysTally(): Tally {
