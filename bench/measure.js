@@ -4,6 +4,7 @@ import { median } from './support/figures.js';
 import { cpuMicroseconds, residentMb } from './support/usage.js';
 
 const FIRST_WARM_UP = { requests: 40_000, mostRuns: 20 };
+const LEAD_IN_SHARE = 1 / 3;
 const DIRECT_SECONDS = 0.3;
 
 const warmed = new WeakSet();
@@ -35,6 +36,8 @@ async function warmUp({ name, target, request }, scenario, seconds) {
   warmed.add(target);
   for (let run = 0; run < FIRST_WARM_UP.mostRuns && requestsLeft > 0; run++) {
     requestsLeft -= (await runLoad(request, scenario, Math.min(seconds, 1))).requests;
+    // The first look at the metrics sends new shapes through shared code, which is then compiled anew.
+    await target.afterRun?.();
   }
 
   const { headers } = await sendOnce(request);
@@ -59,6 +62,8 @@ async function upstreamMs(scenario, rig, seconds) {
 }
 
 async function sample({ name, target, request }, scenario, { redis }, seconds, directMs) {
+  // Meanwhile the last target, on the same core, finishes collecting its garbage, and this one wakes up.
+  await runLoad(request, scenario, seconds * LEAD_IN_SHARE);
   const [before, redisBefore] = [target.pid, redis.pid].map(cpuMicroseconds);
   const load = await runLoad(request, scenario, seconds);
   const [after, redisAfter] = [target.pid, redis.pid].map(cpuMicroseconds);
