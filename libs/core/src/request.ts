@@ -108,6 +108,8 @@ export interface Sampling {
 /** One of a body's long string values, and its span in the bytes, between its quotes. */
 export interface LongString {
   readonly text: string;
+  /** The text's length in UTF-8. */
+  readonly bytes: number;
   readonly span: readonly [start: number, end: number];
 }
 

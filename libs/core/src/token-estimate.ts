@@ -20,7 +20,10 @@ export function sizeOfText(text: string): PromptSize {
   return { units: text.length, bytes: Buffer.byteLength(text), messages: 0, attachments: 0 };
 }
 
-export function sizeOfMessages(messages: readonly Message[]): PromptSize {
+export function sizeOfMessages(
+  messages: readonly Message[],
+  countBytes: (text: string) => number = (text) => Buffer.byteLength(text),
+): PromptSize {
   const size = { units: 0, bytes: 0, messages: messages.length, attachments: 0 };
   for (const { parts } of messages) {
     for (const part of parts) {
@@ -30,7 +33,7 @@ export function sizeOfMessages(messages: readonly Message[]): PromptSize {
       }
       const text = part.type === 'tool_call' ? part.name + part.arguments : part.text;
       size.units += text.length;
-      size.bytes += Buffer.byteLength(text);
+      size.bytes += countBytes(text);
     }
   }
   return size;

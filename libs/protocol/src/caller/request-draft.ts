@@ -11,6 +11,7 @@ import {
   type TextPart,
   type Tool,
 } from '#core';
+import { byteCounter } from '../json/long-strings.js';
 import { Fields } from './fields.js';
 
 const ONE_ATTACHMENT: PromptSize = { ...NO_SIZE, attachments: 1 };
@@ -101,7 +102,8 @@ export class RequestDraft {
   }
 
   private size(members: readonly string[]): PromptSize {
-    let size = addSizes(sizeOfMessages(this.messages), this.nativeSize);
+    const countBytes = this.body.longStrings && byteCounter(this.body.longStrings);
+    let size = addSizes(sizeOfMessages(this.messages, countBytes), this.nativeSize);
     for (const key of members) {
       const span = this.body.members.get(key);
       if (span) size = addSizes(size, sizeOfText(this.body.bytes.toString('utf8', ...span)));

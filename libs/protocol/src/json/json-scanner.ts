@@ -4,9 +4,9 @@ const MAX_CONTAINERS = 500_000;
 
 export type Span = readonly [start: number, end: number];
 
-const QUOTE = 0x22;
+export const QUOTE = 0x22;
 const COMMA = 0x2c;
-const SPACE = 0x20;
+export const SPACE = 0x20;
 const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const OPEN_BRACKET = 0x5b;
@@ -19,22 +19,39 @@ export const LONG_STRING_BYTES = 1024;
 /** A native search costs about as much to start as looking at this many bytes. */
 const SHORT_STRING_BYTES = 32;
 
+/** Text that has just had an escaped quote is likely to have another within this many bytes. */
+const NEARBY_BYTES = 256;
+
 /** The index of the quote that closes the string opened at `start`, or the length if none does. */
 export function closingQuote(bytes: Buffer, start: number): number {
   let at = start + 1;
+  for (const limit = Math.min(at + SHORT_STRING_BYTES, bytes.length); at < limit;) {
+    if (bytes[at] === QUOTE) return at;
+    at += bytes[at] === BACKSLASH ? 2 : 1;
+  }
+  let words: DataView | undefined;
   for (;;) {
-    const limit = Math.min(at + SHORT_STRING_BYTES, bytes.length);
-    while (at < limit) {
-      if (bytes[at] === QUOTE) return at;
-      at += bytes[at] === BACKSLASH ? 2 : 1;
-    }
-    const quote = bytes.indexOf(QUOTE, at);
+    const quote = words ? nearbyQuote(bytes, words, at) : bytes.indexOf(QUOTE, at);
     if (quote === -1) return bytes.length;
     let before = quote;
     while (before > at && bytes[before - 1] === BACKSLASH) before--;
     if ((quote - before) % 2 === 0) return quote;
     at = quote + 1;
+    words ??= new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
+}
+
+/** `indexOf`, but four bytes at a time for a while before it pays for a native search. */
+function nearbyQuote(bytes: Buffer, words: DataView, from: number): number {
+  const limit = Math.min(from + NEARBY_BYTES, bytes.length - 3);
+  let at = from;
+  for (; at < limit; at += 4) {
+    // A quote's byte becomes zero, and only a zero byte borrows its way into its own top bit.
+    const word = words.getInt32(at, true) ^ 0x22222222;
+    const zeros = (word - 0x01010101) & ~word & 0x80808080;
+    if (zeros !== 0) return at + ((31 - Math.clz32(zeros & -zeros)) >> 3);
+  }
+  return bytes.indexOf(QUOTE, at);
 }
 
 /**

@@ -7,6 +7,8 @@ const RUNS = { seed: 21, numRuns: 300 };
 
 const padding = fc.constantFrom(
   'a',
+  'a 堤',
+  ' \\\\ \\"',
   'QUJD',
   '堤',
   '🌊',
@@ -45,6 +47,8 @@ describe('a body with long strings', () => {
       const body = parseJsonBody(Buffer.from(text));
       const expected = JSON.stringify(JSON.parse(text));
       expect(JSON.stringify(body.value) === expected).toBe(true);
+      for (const { text, bytes } of body.longStrings ?? [])
+        expect(bytes).toBe(Buffer.byteLength(text));
       expect(JSON.stringify(JSON.parse(textOf(stringifyBody(body.value, body)))) === expected).toBe(
         true,
       );

@@ -3,7 +3,7 @@
 // is copied into the provider's body. Serializing it again would cost more than the rest of the call.
 import { randomUUID } from 'node:crypto';
 import type { JsonObject, LongString } from '#core';
-import { LONG_STRING_BYTES, type Span } from './json-scanner.js';
+import { LONG_STRING_BYTES, QUOTE, SPACE, type Span } from './json-scanner.js';
 
 /** Stands in for a long string. No caller can know it, so no caller's text is taken for one. */
 const MARK = `${randomUUID()}:`;
@@ -12,6 +12,9 @@ const CONTROL_CHARACTER = /[\0-\x1f]/;
 const DATA_URL_START = /^data:[\w/+.-]{1,64};base64,/;
 /** Telling equally long strings apart means comparing them, so only this many are looked at. */
 const MOST_OF_ONE_LENGTH = 8;
+
+/** V8 gets fresh pages from the system for each string over 128 KB, at more cost than parsing it. */
+const SEGMENT_BYTES = 60_000;
 
 type Encoding = 'latin1' | 'utf8';
 
@@ -36,14 +39,45 @@ export function restoreLongStrings(
   spans: readonly Span[],
   encoding: Encoding,
 ): LongString[] {
-  const strings = spans.map(([start, end]): LongString => {
-    const quoted = bytes.toString(encoding, start, end);
-    const isLiteral = !quoted.includes('\\') && !CONTROL_CHARACTER.test(quoted);
-    const text = isLiteral ? quoted.slice(1, -1) : (JSON.parse(quoted) as string);
-    return { text, span: [start + 1, end - 1] };
-  });
+  const strings = spans.map((span) => parseString(bytes, span, encoding));
   replaceMarks(value, strings);
   return strings;
+}
+
+/** It is cut only at a space, which is never inside an escape or a character. */
+function parseString(source: Buffer, [start, end]: Span, encoding: Encoding): LongString {
+  const parsed = { text: '', bytes: 0, span: [start + 1, end - 1] as const };
+  for (let rest = source.subarray(start, end); rest.length > 1;) {
+    const space = rest.indexOf(SPACE, SEGMENT_BYTES);
+    const closing = space === -1 ? rest.length - 1 : space;
+    const quoted = withQuotes(rest.subarray(0, closing + 1), encoding);
+    const isLiteral = !quoted.includes('\\') && !CONTROL_CHARACTER.test(quoted);
+    const segment = isLiteral ? quoted.slice(1, -1) : (JSON.parse(quoted) as string);
+    const gap = space === -1 ? '' : ' ';
+    parsed.text += segment + gap;
+    parsed.bytes += (isLiteral ? closing - 1 : Buffer.byteLength(segment)) + gap.length;
+    rest = rest.subarray(closing);
+  }
+  return parsed;
+}
+
+/** Both ends are made quotes for a moment, since adding quotes to the text would copy it again. */
+function withQuotes(segment: Buffer, encoding: Encoding): string {
+  const last = segment.length - 1;
+  const ends = [segment.readUInt8(0), segment.readUInt8(last)] as const;
+  segment[0] = segment[last] = QUOTE;
+  const text = segment.toString(encoding);
+  [segment[0], segment[last]] = ends;
+  return text;
+}
+
+/** `Buffer.byteLength`, which for a string of several segments would first join them in one piece. */
+export function byteCounter(strings: readonly LongString[]): (text: string) => number {
+  const byLength = new Map(strings.map((string) => [string.text.length, string]));
+  return (text) => {
+    const known = byLength.get(text.length);
+    return known?.text === text ? known.bytes : Buffer.byteLength(text);
+  };
 }
 
 function replaceMarks(container: Record<string, unknown>, strings: readonly LongString[]): void {
@@ -79,9 +113,11 @@ export function stringifyAround(
     .flatMap((piece, index) => (spans[index] ? [piece, spans[index]] : [piece]));
 }
 
+type Known = Pick<LongString, 'text' | 'span'>;
+
 /** An image is known by its data alone, since one dialect wraps that in a URL and another does not. */
-function indexByLength(strings: readonly LongString[], bytes: Buffer): Map<number, LongString[]> {
-  const byLength = new Map<number, LongString[]>();
+function indexByLength(strings: readonly LongString[], bytes: Buffer): Map<number, Known[]> {
+  const byLength = new Map<number, Known[]>();
   for (const { text, span } of strings) {
     const start = dataUrlStart(text);
     const from = span[0] + start.length;
