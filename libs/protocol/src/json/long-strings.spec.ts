@@ -47,8 +47,9 @@ describe('a body with long strings', () => {
       const body = parseJsonBody(Buffer.from(text));
       const expected = JSON.stringify(JSON.parse(text));
       expect(JSON.stringify(body.value) === expected).toBe(true);
-      for (const { text, bytes } of body.longStrings ?? [])
+      for (const { text, bytes } of body.longStrings ?? []) {
         expect(bytes).toBe(Buffer.byteLength(text));
+      }
       expect(JSON.stringify(JSON.parse(textOf(stringifyBody(body.value, body)))) === expected).toBe(
         true,
       );
