@@ -5,6 +5,6 @@ export { LiveConfig } from './live-config.js';
 export { readConfigText } from './read-config.js';
 export { parseConfig, type Override } from './parse-config.js';
 export { ConfigError } from './problems.js';
-export { findRoute, isGlob } from './route-names.js';
+export { findRoute } from './route-names.js';
 export type { Environment } from './yaml-source.js';
 export { parseDurationMs } from './values.js';

@@ -7,7 +7,7 @@ export function findRoute(config: Config, name: string): Route | undefined {
   return config.routes.get(name) ?? globsOf(config).find((route) => matchesGlob(route.id, name));
 }
 
-export function isGlob(routeId: string): boolean {
+function isGlob(routeId: string): boolean {
   return routeId.includes('*');
 }
 

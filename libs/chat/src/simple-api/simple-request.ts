@@ -17,7 +17,7 @@ export const DEFAULT_ROUTE = 'default';
 const text = z.string({ error: 'must be a string' });
 
 /** Unknown fields are refused, since a misspelt `sessionId` would silently lose a conversation. */
-export const simpleRequestSchema = z.strictObject(
+const simpleRequestSchema = z.strictObject(
   {
     message: text.nullish(),
     sessionId: text.nullish(),
