@@ -6,16 +6,19 @@ import { scratchFile, start } from './support/processes.js';
 const SCRIPT = fileURLToPath(new URL('load.lua', import.meta.url));
 const TIMEOUT_SECONDS = 30;
 
+/** Each tier has users of its own, or one scenario would leave its mark on the next one's buckets. */
+export const userOf = (tier, number) => `${tier}-${number}`;
+
 /** Keeps the scenario's connections busy with `request`. Throws if any reply is not as expected. */
 export async function runLoad({ url, headers, body }, scenario, seconds) {
-  const { connections, users, status, marker } = scenario;
+  const { connections, users, status, marker, tier } = scenario;
   const bodyFile = scratchFile('body.json', body);
   const wrk = start('wrk', [
     await ensureTool('wrk'),
     ...['--threads', 1, '--connections', connections, '--script', SCRIPT],
     ...['--duration', Math.ceil(seconds) + TIMEOUT_SECONDS, '--timeout', TIMEOUT_SECONDS],
     ...Object.entries(headers).flatMap((pair) => ['--header', pair.join(': ')]),
-    ...[url, '--', bodyFile, users, seconds, connections, status, marker],
+    ...[url, '--', bodyFile, users, seconds, connections, status, marker, userOf(tier, '')],
   ]);
   await wrk.until(() => wrk.output().includes('drained'), seconds);
   await wrk.stop('SIGINT');
@@ -30,7 +33,7 @@ export async function runLoad({ url, headers, body }, scenario, seconds) {
 }
 
 /** Sends the request once as this user, and gives the reply with its text. */
-export async function sendOnce({ url, headers, body }, user = 'user-1') {
+export async function sendOnce({ url, headers, body }, user = 'someone') {
   const response = await fetch(url, {
     method: 'POST',
     headers: { ...headers, 'x-user-id': user },

@@ -1,5 +1,5 @@
 import { directTarget } from './baselines.js';
-import { runLoad, sendOnce } from './load.js';
+import { runLoad, sendOnce, userOf } from './load.js';
 import { median } from './support/figures.js';
 import { cpuMicroseconds, residentMb } from './support/usage.js';
 
@@ -29,7 +29,7 @@ export async function measure(scenario, targets, rig, { seconds, runs }) {
 async function warmUp({ name, target, request }, scenario, seconds) {
   // A refusal needs each user's quota spent, and a hit needs an entry.
   const primed = scenario.status === 200 ? 1 : scenario.users;
-  for (let user = 1; user <= primed; user++) await sendOnce(request, `user-${user}`);
+  for (let user = 1; user <= primed; user++) await sendOnce(request, userOf(scenario.tier, user));
 
   // A new process is warmed by count, since the slower target needs longer to be compiled as well.
   let requestsLeft = warmed.has(target) ? 1 : FIRST_WARM_UP.requests;
@@ -40,7 +40,7 @@ async function warmUp({ name, target, request }, scenario, seconds) {
     await target.afterRun?.();
   }
 
-  const { headers } = await sendOnce(request);
+  const { headers } = await sendOnce(request, userOf(scenario.tier, 1));
   for (const [header, value] of Object.entries(scenario.replyHeaders ?? {})) {
     if (headers.get(header) === value) continue;
     throw new Error(
