@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { startRedis, waitFor, type TestRedis } from '../support/index.js';
 import {
@@ -41,7 +42,13 @@ async function start(count: number, limits: object, settings?: object) {
 /** Freezes Redis, and lets every replica find that out. */
 async function freeze() {
   await redis.freeze();
-  await Promise.all(replicas.map(({ call }) => tally(3, () => call({ key: 'probe' }))));
+  // A turn apart, since requests that come together share one command, and so one miss.
+  const probes = [];
+  for (let miss = 0; miss < 3; miss++) {
+    probes.push(...replicas.map(({ call }) => call({ key: 'probe' })));
+    await nextTurn();
+  }
+  await Promise.all(probes);
   expect(replicas.map(({ fleet }) => fleet.up)).not.toContain(true);
 }
 

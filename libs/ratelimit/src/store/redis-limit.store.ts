@@ -12,6 +12,15 @@ export interface Lease {
   readonly id: string;
 }
 
+interface Admission {
+  readonly ticket: Ticket;
+  readonly id: string;
+  readonly resolve: (reading: Reading | undefined) => void;
+}
+
+/** Redis serves nobody else during a run, which at this size takes about a millisecond at most. */
+const TICKETS_A_RUN = 64;
+
 /** The longest that a dead replica keeps a slot. */
 export const LEASE_MS = 10_000;
 
@@ -22,6 +31,7 @@ const lua = (name: string) => new URL(`lua/${name}.lua`, import.meta.url);
 
 export class RedisLimitStore implements LimitStore {
   private readonly scripts: Record<'admit' | 'settle' | 'renew', LuaScript>;
+  private readonly waiting: Admission[] = [];
 
   /** `clock` is a Lua prelude that sets `now`. */
   constructor(
@@ -33,13 +43,11 @@ export class RedisLimitStore implements LimitStore {
     this.scripts = { admit: load('admit'), settle: load('settle'), renew: load('renew') };
   }
 
-  async admit(ticket: Ticket, id: string): Promise<Reading | undefined> {
-    const { keys, claims } = (ticket.encoded ??= encode(ticket));
-    const reply = (await (ticket.held.length === 0
-      ? this.fleet.run(this.scripts.admit, keys, [claims])
-      : this.fleet.run(this.scripts.admit, [...keys, this.keys.reservation(id)], [claims, id]))) as
-      number[] | undefined;
-    return reply && { granted: reply[0] === 1, levels: decodeLevels(ticket.claims, reply, 1) };
+  /** Tickets that come together share one run of the script, which costs both sides far less. */
+  admit(ticket: Ticket, id: string): Promise<Reading | undefined> {
+    return new Promise((resolve) => {
+      if (this.waiting.push({ ticket, id, resolve }) === 1) process.nextTick(this.admitWaiting);
+    });
   }
 
   async settle(
@@ -65,6 +73,27 @@ export class RedisLimitStore implements LimitStore {
   async readSpend(meters: readonly Meter[]): Promise<readonly number[] | undefined> {
     const stored = await this.fleet.call((client) => client.mget(meters.map(({ key }) => key)));
     return stored?.map(Number);
+  }
+
+  private readonly admitWaiting = (): void => {
+    while (this.waiting.length > 0) void this.admitAll(this.waiting.splice(0, TICKETS_A_RUN));
+  };
+
+  private async admitAll(admissions: readonly Admission[]): Promise<void> {
+    const keys: string[] = [];
+    const args: string[] = [];
+    for (const { ticket, id } of admissions) {
+      const encoded = (ticket.encoded ??= encode(ticket));
+      const holds = ticket.held.length > 0;
+      keys.push(...encoded.keys);
+      if (holds) keys.push(this.keys.reservation(id));
+      args.push(encoded.claims, holds ? id : '');
+    }
+    const replies = await this.fleet.run(this.scripts.admit, keys, args);
+    admissions.forEach(({ ticket, resolve }, index) => {
+      const reply = (replies as number[][] | undefined)?.[index];
+      resolve(reply && { granted: reply[0] === 1, levels: decodeLevels(ticket.claims, reply, 1) });
+    });
   }
 }
 

@@ -1,42 +1,54 @@
--- Charges every claim, or none.
--- KEYS: each claim's meter; then the reservation's record, if anything is to be settled
--- ARGV: the claims as JSON, each [kind, pace, capacity, least, most]; the reservation's id
--- Reply: 1 or 0 for granted, then each meter's level
+-- Decides tickets in order, and of each charges every claim or none.
+-- KEYS: for each ticket, each claim's meter; then the reservation's record, if it has an id
+-- ARGV: for each ticket, its claims as JSON, each [kind, pace, capacity, least, most]; then the
+--       reservation's id, which is empty if nothing is to be settled
+-- Reply: for each ticket a list: 1 or 0 for granted, then each meter's level
 -- Expiry: as in the prelude. A record is removed when it is settled, or after two days.
-local claims, id = cjson.decode(ARGV[1]), ARGV[2]
-local record = KEYS[#claims + 1]
 
--- The replica gave up on this command, and has called it off, before Redis came to it.
-if record and redis.call('EXISTS', record) == 1 then return { 0 } end
+-- Tickets share meters, so each is read once, and written once at the end.
+local levels, charged = {}, {}
 
 -- The tolerance absorbs rounding in a drained level.
 local function room(capacity, level)
   return math.floor(capacity - level + 1e-9)
 end
 
-local levels, granted = {}, true
-for i = 1, #claims do
-  local kind, pace, capacity, least = unpack(claims[i])
-  levels[i] = read_level(KEYS[i], kind, pace)
-  if least > room(capacity, levels[i]) then granted = false end
-end
+local function admit(claims, keys_before, id, record)
+  -- The replica gave up on this ticket, and has called it off, before Redis came to it.
+  if record and redis.call('EXISTS', record) == 1 then return { 0 } end
 
-local reply, taken = { granted and 1 or 0 }, {}
-for i = 1, #claims do
-  local kind, pace, capacity, _, most = unpack(claims[i])
-  local level = levels[i]
-  if granted then
-    local amount = math.min(most, room(capacity, level))
-    level = level + amount
-    if kind == SLOTS then
-      lease_slot(KEYS[i], id, pace)
-    else
-      write_level(KEYS[i], kind, pace, level)
-    end
-    if kind ~= REQUESTS then taken[#taken + 1] = amount end
+  local granted = true
+  for i = 1, #claims do
+    local key, kind, pace, capacity, least = KEYS[keys_before + i], unpack(claims[i])
+    levels[key] = levels[key] or read_level(key, kind, pace)
+    if least > room(capacity, levels[key]) then granted = false end
   end
-  report(reply, kind, level)
+
+  local reply, taken = { granted and 1 or 0 }, {}
+  for i = 1, #claims do
+    local key, kind, pace, capacity, _, most = KEYS[keys_before + i], unpack(claims[i])
+    if granted then
+      local amount = math.min(most, room(capacity, levels[key]))
+      levels[key] = levels[key] + amount
+      if kind == SLOTS then lease_slot(key, id, pace) else charged[key] = claims[i] end
+      if kind ~= REQUESTS then taken[#taken + 1] = amount end
+    end
+    report(reply, kind, levels[key])
+  end
+
+  if granted and record then redis.call('SET', record, cmsgpack.pack(taken), 'PX', RECORD_MS) end
+  return reply
 end
 
-if granted and record then redis.call('SET', record, cmsgpack.pack(taken), 'PX', RECORD_MS) end
-return reply
+local replies, decoded, keys_before = {}, {}, 0
+for i = 1, #ARGV, 2 do
+  local json, id = ARGV[i], ARGV[i + 1]
+  local claims = decoded[json] or cjson.decode(json)
+  decoded[json] = claims
+  local record = id ~= '' and KEYS[keys_before + #claims + 1]
+  replies[#replies + 1] = admit(claims, keys_before, id, record)
+  keys_before = keys_before + #claims + (record and 1 or 0)
+end
+
+for key, claim in pairs(charged) do write_level(key, claim[1], claim[2], levels[key]) end
+return replies
