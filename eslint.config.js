@@ -49,6 +49,15 @@ export default defineConfig(
         'error',
         { considerDefaultExhaustiveForUnions: true },
       ],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'AssignmentExpression[left.type="MemberExpression"] > :function',
+          message:
+            'V8 puts a function that is assigned straight to a property in the old heap, where it ' +
+            'keeps its request alive long after the reply. Name it first, or pass it to a method.',
+        },
+      ],
       // Nest uses classes as injection tokens and as option types, and plain objects fill both.
       '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
       '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],

@@ -20,10 +20,11 @@ export class TelemetryInterceptor implements NestInterceptor<Outcome, undefined>
 
   intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<undefined> {
     const request = context.getArgByIndex<GatewayRequest>(0);
-    this.inFlight.add(request.exchange);
+    const place = this.inFlight.add(request.exchange);
     return new Observable((subscriber) => {
       const conclude = (error: GatewayError | undefined) => {
         this.conclude(request, error);
+        this.inFlight.remove(place);
         subscriber.next(undefined);
         subscriber.complete();
       };
@@ -50,7 +51,6 @@ export class TelemetryInterceptor implements NestInterceptor<Outcome, undefined>
   ): void {
     if (error) responder.fail(error);
     exchange.finish();
-    this.inFlight.remove(exchange);
     this.recorder.record({
       exchange,
       api: responder.api.name,

@@ -82,7 +82,7 @@ export class ConversationInterceptor extends ExchangeInterceptor {
   /** Each round passes the limits and the failover anew. Tools run between rounds, so a retry never repeats one. */
   private async converse(exchange: Exchange, context: Context, next: Next): Promise<Outcome> {
     const { maxToolRounds } = exchange.config;
-    exchange.additionsFor = (model) => context.additionsFor(model);
+    exchange.additionsFor = context.additionsFor.bind(context);
     for (; ; exchange.round++) {
       exchange.demand = context.demand;
       const outcome = await next();

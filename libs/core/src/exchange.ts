@@ -88,9 +88,10 @@ export class Exchange {
 
   /** Why the exchange was cut short: the caller left, or its time ran out. */
   abortReason?: GatewayError;
+  finished = false;
   private controller?: AbortController;
   private readonly abortListeners: ((reason: GatewayError) => void)[] = [];
-  private finalizers: (() => void)[] = [];
+  private readonly finalizers: (() => void)[] = [];
 
   constructor(input: ExchangeInput) {
     this.id = input.id;
@@ -153,9 +154,9 @@ export class Exchange {
 
   /** Runs each finalizer once, however often it is called. */
   finish(): void {
-    const finalizers = this.finalizers;
-    this.finalizers = [];
-    for (const finalizer of finalizers) finalizer();
+    if (this.finished) return;
+    this.finished = true;
+    for (const finalizer of this.finalizers) finalizer();
   }
 }
 

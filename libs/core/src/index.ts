@@ -1,6 +1,7 @@
 export * from './answer.js';
 export type * from './caller.js';
 export * from './cost.js';
+export * from './end-of-turn.js';
 export * from './errors.js';
 export * from './exchange.js';
 export * from './exchange.interceptor.js';

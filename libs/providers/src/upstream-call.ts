@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 import type { Provider } from '#config';
-import { joinBuffers, type Answer } from '#core';
+import { endOfTurn, joinBuffers, type Answer } from '#core';
 import type { Frame, ProviderCall, StreamReader } from '#protocol';
 import { ADAPTERS } from './adapters/adapters.js';
 import { classifyNetworkError, classifyReply } from './classify.js';
@@ -9,6 +9,8 @@ import { quotaWaitMs, type ReplyHeaders } from './reply-headers.js';
 
 const LARGEST_ANSWER_BYTES = 256 * 2 ** 20;
 const LARGEST_ERROR_BYTES = 64 * 2 ** 10;
+/** One turn may bring megabytes, and a slow caller must get the chance to pause them. */
+const MOST_UNREAD_BYTES = 64 * 2 ** 10;
 /** After a stream's end marker the body may still close by itself, which saves the connection. */
 const LINGER_MS = 1000;
 
@@ -33,6 +35,7 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
   private chunks?: Buffer[] = [];
   private unread: Buffer[] = [];
   private bytes = 0;
+  private bytesRead = 0;
   private linger?: NodeJS.Timeout;
   private closed = false;
 
@@ -90,14 +93,29 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
       this.fail(this.classify(this.body().toString()));
     } else if (this.bytes > LARGEST_ANSWER_BYTES) {
       this.fail(providerFault('answer too large', 'never'));
-    } else if (this.reader && this.unread.push(chunk) === 1) {
-      // undici hands over each HTTP chunk by itself; those of one network read are handled as one.
-      queueMicrotask(() => this.readUnread());
+    } else if (this.reader) {
+      // undici hands over each HTTP chunk by itself; those that come together are handled as one.
+      if (this.unread.push(chunk) === 1) this.atEndOfTurn(() => this.readUnread());
+      if (this.bytes - this.bytesRead > MOST_UNREAD_BYTES) this.guarded(() => this.readUnread());
     }
   }
 
   onResponseEnd(): void {
     this.close();
+    this.atEndOfTurn(() => this.conclude());
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    this.close();
+    this.guarded(() => this.readUnread());
+    if (!this.listener) return;
+    // The status of a refusal holds even when its body was cut.
+    this.fail(
+      this.status >= 300 ? this.classify(this.body().toString()) : classifyNetworkError(error),
+    );
+  }
+
+  private conclude(): void {
     this.readUnread();
     if (this.reader) this.pass(this.reader.flush());
     if (!this.listener) return;
@@ -111,22 +129,21 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
     else this.fail(this.classify(body.toString('utf8', 0, LARGEST_ERROR_BYTES)));
   }
 
-  onResponseError(_: unknown, error: Error): void {
-    this.close();
-    this.readUnread();
-    if (!this.listener) return;
-    // The status of a refusal holds even when its body was cut.
-    this.fail(
-      this.status >= 300 ? this.classify(this.body().toString()) : classifyNetworkError(error),
-    );
-  }
-
   private readUnread(): void {
     if (!this.reader || this.unread.length === 0) return;
+    this.bytesRead = this.bytes;
+    this.pass(this.reader.read(joinBuffers(this.unread.splice(0))));
+  }
+
+  private atEndOfTurn(step: () => void): void {
+    void endOfTurn().then(() => this.guarded(step));
+  }
+
+  /** A throw would end the process, with every stream in it. */
+  private guarded(step: () => void): void {
     try {
-      this.pass(this.reader.read(joinBuffers(this.unread.splice(0))));
+      step();
     } catch {
-      // Nothing else is on the stack here, so a throw would end the process with every stream in it.
       this.fail(providerFault('a chunk could not be relayed'));
     }
   }

@@ -1,44 +1,74 @@
-import { Injectable } from '@nestjs/common';
-import { ExchangeInterceptor, type Exchange, type Next, type Outcome } from '#core';
+import {
+  Injectable,
+  type CallHandler,
+  type ExecutionContext,
+  type NestInterceptor,
+} from '@nestjs/common';
+import { Observable, type Subscriber } from 'rxjs';
+import { exchangeOf, type Exchange, type GatewayError, type Outcome } from '#core';
 import { errorFor } from './denial-error.js';
 import { Profiles, type Profile } from './profiles.service.js';
 import { claimsFor, Ticket } from './ticket.js';
 import { UsageLedger } from './usage/usage-ledger.service.js';
-import { allowanceOf, usedBy, type Grant, type Verdict } from './verdict.js';
+import { allowanceOf, usedBy, type Denial, type Grant, type Verdict } from './verdict.js';
 import { WaitingRoom } from './waiting-room.service.js';
 
-/** Reserves against the user's, key's, tenant's and global limits, and settles on what was used. */
+/**
+ * Reserves against the user's, key's, tenant's and global limits, and settles on what was used.
+ * Not an async function, since a throw and a rejected promise would be much of a refusal's cost.
+ */
 @Injectable()
-export class RateLimitInterceptor extends ExchangeInterceptor {
+export class RateLimitInterceptor implements NestInterceptor<Outcome, Outcome> {
   constructor(
     private readonly profiles: Profiles,
     private readonly room: WaitingRoom,
     private readonly ledger: UsageLedger,
-  ) {
-    super();
+  ) {}
+
+  intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<Outcome> {
+    const exchange = exchangeOf(context);
+    return new Observable((subscriber) => {
+      const profile = this.profiles.ofCaller(exchange);
+      const ticket = ticketFor(exchange, profile);
+      // A caller without limits still has usage to record.
+      if (ticket.claims.length === 0) return this.serve(exchange, undefined, next, subscriber);
+
+      const follow = (verdict: Verdict) => {
+        if (verdict.levels) {
+          exchange.allowance = allowanceOf(ticket, verdict.levels, exchange.allowance);
+        }
+        if (verdict.granted) this.serve(exchange, verdict, next, subscriber);
+        else subscriber.error(refuse(verdict, ticket, exchange));
+      };
+      const verdict = this.room.admit(ticket, exchange, profile);
+      if (!(verdict instanceof Promise)) return follow(verdict);
+      verdict.then(follow).catch((error: unknown) => subscriber.error(error));
+    });
   }
 
-  /** A caller without limits still has usage to record. */
-  protected appliesTo(): boolean {
-    return true;
-  }
-
-  protected async around(exchange: Exchange, next: Next): Promise<Outcome> {
-    const profile = this.profiles.ofCaller(exchange);
-    const ticket = ticketFor(exchange, profile);
-    const grant =
-      ticket.claims.length === 0
-        ? undefined
-        : accept(await this.room.admit(ticket, exchange, profile), ticket, exchange);
-
+  private serve(
+    exchange: Exchange,
+    grant: Grant | undefined,
+    next: CallHandler<Outcome>,
+    subscriber: Subscriber<Outcome>,
+  ): void {
     const earlierAttempts = exchange.attempts.length;
-    try {
-      return await next();
-    } finally {
+    const settle = () => {
       const attempts = exchange.attempts.slice(earlierAttempts);
       grant?.settle?.(usedBy(attempts));
       for (const attempt of attempts) this.ledger.record(exchange, attempt);
-    }
+    };
+    next.handle().subscribe({
+      next(outcome) {
+        settle();
+        subscriber.next(outcome);
+        subscriber.complete();
+      },
+      error(error) {
+        settle();
+        subscriber.error(error);
+      },
+    });
   }
 }
 
@@ -50,11 +80,8 @@ function ticketFor(exchange: Exchange, { meters, ticket }: Profile): Ticket {
   return new Ticket(claimsFor(due, exchange, models));
 }
 
-/** Notes the verdict on the exchange, and throws if it is a denial. */
-function accept(verdict: Verdict, ticket: Ticket, exchange: Exchange): Grant {
-  if (verdict.levels) exchange.allowance = allowanceOf(ticket, verdict.levels, exchange.allowance);
-  if (verdict.granted) return verdict;
-  const { scope, limit } = verdict.meter;
-  if (!verdict.unchecked) exchange.refusal = { scope, limit };
-  throw errorFor(verdict, ticket);
+function refuse(denial: Denial, ticket: Ticket, exchange: Exchange): GatewayError {
+  const { scope, limit } = denial.meter;
+  if (!denial.unchecked) exchange.refusal = { scope, limit };
+  return errorFor(denial, ticket);
 }

@@ -12,10 +12,11 @@ export class Waiter {
   sleep(delayMs: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, Math.ceil(delayMs));
-      this.interrupt = () => {
+      const interrupt = () => {
         clearTimeout(timer);
         resolve();
       };
+      this.interrupt = interrupt;
     });
   }
 

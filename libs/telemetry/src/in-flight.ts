@@ -1,28 +1,32 @@
 import { Injectable } from '@nestjs/common';
 import type { Exchange } from '#core';
 
-/** The requests that this replica is working on. */
+/**
+ * The requests that this replica is working on. Not a Set: each table that a busy Set outgrows keeps
+ * its entries and points to the next, and V8 then carries every finished request into the old heap.
+ */
 @Injectable()
 export class InFlight {
-  private readonly exchanges = new Set<Exchange>();
+  private readonly places: (Exchange | undefined)[] = [];
+  private readonly vacant: number[] = [];
 
   get size(): number {
-    return this.exchanges.size;
+    return this.places.length - this.vacant.length;
   }
 
-  add(exchange: Exchange): void {
-    this.exchanges.add(exchange);
+  /** Gives the place to hand back to `remove`. */
+  add(exchange: Exchange): number {
+    const place = this.vacant.pop() ?? this.places.length;
+    this.places[place] = exchange;
+    return place;
   }
 
-  remove(exchange: Exchange): void {
-    this.exchanges.delete(exchange);
-  }
-
-  has(exchange: Exchange): boolean {
-    return this.exchanges.has(exchange);
+  remove(place: number): void {
+    this.places[place] = undefined;
+    this.vacant.push(place);
   }
 
   all(): Exchange[] {
-    return [...this.exchanges];
+    return this.places.filter((exchange) => exchange !== undefined);
   }
 }

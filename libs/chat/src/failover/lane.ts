@@ -5,8 +5,12 @@ export class Lane {
   cancelled = false;
   /** The model that it is working on. */
   model?: Model;
-  /** Cuts short what the lane is waiting for. */
-  interrupt?: () => void;
+  private interrupt?: () => void;
+
+  /** `interrupt` cuts short what the lane is now waiting for. */
+  onCancel(interrupt: () => void): void {
+    this.interrupt = interrupt;
+  }
 
   cancel(): void {
     this.cancelled = true;
@@ -17,10 +21,10 @@ export class Lane {
     if (this.cancelled) return Promise.resolve();
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, waitMs);
-      this.interrupt = () => {
+      this.onCancel(() => {
         clearTimeout(timer);
         resolve();
-      };
+      });
     });
   }
 }

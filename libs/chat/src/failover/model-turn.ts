@@ -158,7 +158,7 @@ export class ModelTurn {
       output: task.stream && relay && { stream: task.stream, relay },
       onQuotaLow: (waitMs) => this.breaker.rest(waitMs),
     });
-    this.lane.interrupt = () => attempt.cancel();
+    this.lane.onCancel(() => attempt.cancel());
     if (place.calls++ === 0) services.budget.noteCall();
     exchange.calls++;
 

@@ -45,10 +45,7 @@ export class Drain {
     // served than refused. Then it closes, or steady traffic would keep the replica for ever.
     const deadline = performance.now() + timeoutMs;
     const running = this.inFlight.all();
-    await until(
-      deadline,
-      () => !running.some((exchange) => this.inFlight.has(exchange)) && !this.isSending(),
-    );
+    await until(deadline, () => running.every(({ finished }) => finished) && !this.isSending());
     server.close();
 
     if (!(await until(deadline, () => this.isIdle(server)))) {
