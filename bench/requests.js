@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { agentConversation, chinese } from './conversation.js';
 
 const SENTENCE = 'The harbour master wrote "high water at 6:40" in the log, and went home.\n';
 
@@ -15,6 +16,7 @@ const promptOf = ({ promptBytes = 60 }) =>
   SENTENCE.repeat(Math.ceil(promptBytes / SENTENCE.length)).slice(0, promptBytes);
 
 function contentOf(scenario) {
+  if (scenario.chineseBytes) return chinese(scenario.chineseBytes);
   if (!scenario.imageBytes) return promptOf(scenario);
   const url = `data:image/png;base64,${randomBytes(scenario.imageBytes * 0.75).toString('base64')}`;
   return [
@@ -37,6 +39,7 @@ export const APIS = {
       max_tokens: scenario.provider === 'anthropic' ? 4096 : undefined,
       tools: scenario.answer?.toolCalls && [tideTool],
       stream: scenario.stream,
+      ...(scenario.conversationBytes && agentConversation(scenario.conversationBytes)),
     }),
   },
   messages: {

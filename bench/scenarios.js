@@ -4,6 +4,7 @@ const MB = 1000 * KB;
 const streamOf = (chunks) => ({ stream: true, answer: { chunks }, marker: `word${chunks - 1} ` });
 const stream = streamOf(200);
 const large = { promptBytes: 200 * KB, users: 10 };
+const agent = { conversationBytes: 200 * KB, users: 10 };
 const huge = { connections: 4, users: 4 };
 const toolCall = {
   answer: { toolCalls: [{ name: 'tide', arguments: { port: 'Hull' } }] },
@@ -87,6 +88,9 @@ export const SCENARIOS = Object.entries({
 
   'prompt-200kb': { ...large, goal: 5, least: 3 },
   'chat-to-anthropic-200kb': { provider: 'anthropic', ...large, ...translated },
+  'chinese-200kb': { chineseBytes: 200 * KB, users: 10, goal: 5, least: 3 },
+  'agent-200kb': { ...agent, goal: 5, least: 3 },
+  'chat-to-anthropic-agent-200kb': { provider: 'anthropic', ...agent, ...translated },
   'prompt-2mb': { promptBytes: 2 * MB, ...huge },
   'image-5mb': { imageBytes: 5 * MB, ...huge },
   'chat-to-anthropic-image-5mb': {

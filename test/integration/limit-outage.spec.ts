@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { startRedis, waitFor, type TestRedis } from '../support/index.js';
 import {
@@ -42,13 +41,7 @@ async function start(count: number, limits: object, settings?: object) {
 /** Freezes Redis, and lets every replica find that out. */
 async function freeze() {
   await redis.freeze();
-  // A turn apart, since requests that come together share one command, and so one miss.
-  const probes = [];
-  for (let miss = 0; miss < 3; miss++) {
-    probes.push(...replicas.map(({ call }) => call({ key: 'probe' })));
-    await nextTurn();
-  }
-  await Promise.all(probes);
+  await Promise.all(replicas.map(({ call }) => tally(3, () => call({ key: 'probe' }))));
   expect(replicas.map(({ fleet }) => fleet.up)).not.toContain(true);
 }
 
