@@ -48,6 +48,10 @@ async function freeze() {
 async function thaw() {
   await redis.thaw();
   await waitFor(() => replicas.every(({ fleet }) => fleet.up));
+  // What each replica owes takes two trips to arrive, when Redis has yet to learn the script.
+  for (let trip = 0; trip < 2; trip++) {
+    await Promise.all(replicas.map(({ fleet }) => fleet.call((client) => client.ping())));
+  }
 }
 
 const spread = (count: number, ask = {}) =>

@@ -248,4 +248,36 @@ describe('both stores', () => {
     const runs = fc.array(step, { minLength: 10, maxLength: 50 });
     await fc.assert(fc.asyncProperty(runs, holdsToModel), { seed: 20270102, numRuns: 120 });
   });
+
+  it('decide tickets that come together as they would one by one, and keep what each took', async () => {
+    const wish = fc.record({
+      claim: fc.subarray([0, 1, 2, 3, 4], { minLength: 1 }),
+      least: amount,
+    });
+    const agree = fc.asyncProperty(
+      fc.array(wish, { maxLength: 150, size: 'max' }),
+      async (wishes) => {
+        const meters = SHAPES.map(([limit, capacity, drain]) => meter(limit, capacity * 12, drain));
+        const size = (i, least) => (i === 2 || i === 4 ? least : 1);
+        const visits = wishes.map(({ claim, least }) => ({
+          id: randomUUID(),
+          ticket: ticketOf(...claim.map((i) => [meters[i], size(i, least)])),
+        }));
+        const play = async (store) => {
+          const readings = await Promise.all(
+            visits.map(({ ticket, id }) => admit(store, ticket, id)),
+          );
+          const refunds = visits
+            .filter(({ ticket }, index) => readings[index].granted && ticket.held.length > 0)
+            .map(async ({ ticket, id }) => {
+              const unused = ticket.held.map(({ meter }) => ({ meter, amount: 0 }));
+              return rounded(await store.settle(id, unused));
+            });
+          return [readings, await Promise.all(refunds)];
+        };
+        expect(await play(redisStore)).toEqual(await play(memoryStore));
+      },
+    );
+    await fc.assert(agree, { seed: 20270102, numRuns: 25 });
+  });
 });

@@ -64,10 +64,11 @@ export class Wire {
     if (ms <= 0 || this.closed) return;
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, ms);
-      this.wake = () => {
+      const wake = () => {
         clearTimeout(timer);
         resolve();
       };
+      this.wake = wake;
     });
   }
 

@@ -31,7 +31,10 @@ export class RateLimitInterceptor implements NestInterceptor<Outcome, Outcome> {
       const profile = this.profiles.ofCaller(exchange);
       const ticket = ticketFor(exchange, profile);
       // A caller without limits still has usage to record.
-      if (ticket.claims.length === 0) return this.serve(exchange, undefined, next, subscriber);
+      if (ticket.claims.length === 0) {
+        this.serve(exchange, undefined, next, subscriber);
+        return;
+      }
 
       const follow = (verdict: Verdict) => {
         if (verdict.levels) {
@@ -41,7 +44,10 @@ export class RateLimitInterceptor implements NestInterceptor<Outcome, Outcome> {
         else subscriber.error(refuse(verdict, ticket, exchange));
       };
       const verdict = this.room.admit(ticket, exchange, profile);
-      if (!(verdict instanceof Promise)) return follow(verdict);
+      if (!(verdict instanceof Promise)) {
+        follow(verdict);
+        return;
+      }
       verdict.then(follow).catch((error: unknown) => subscriber.error(error));
     });
   }

@@ -4,14 +4,15 @@ import type { RedisClient } from './fleet.js';
 
 export interface DispatchObserver {
   answered(): void;
-  missed(): void;
+  missed(requests: number): void;
   failed(error: unknown): void;
 }
 
 /** The commands of one event-loop turn. */
 interface Batch {
   dueAt: number;
-  readonly waiting: Set<(reply: undefined) => void>;
+  /** Each with the count of requests that it stands for. */
+  readonly waiting: Map<(reply: undefined) => void, number>;
 }
 
 /**
@@ -33,10 +34,10 @@ export class Dispatcher {
   ) {}
 
   /** The reply, or undefined after a failure or the deadline. */
-  send<T>(command: (client: RedisClient) => Promise<T>): Promise<T | undefined> {
+  send<T>(command: (client: RedisClient) => Promise<T>, requests = 1): Promise<T | undefined> {
     const batch = (this.gathering ??= this.gather());
     return new Promise((resolve) => {
-      batch.waiting.add(resolve);
+      batch.waiting.set(resolve, requests);
       command(this.client).then(
         (reply) => {
           if (this.strike(batch, resolve)) this.observer.answered();
@@ -58,7 +59,7 @@ export class Dispatcher {
   }
 
   private gather(): Batch {
-    const batch: Batch = { dueAt: 0, waiting: new Set() };
+    const batch: Batch = { dueAt: 0, waiting: new Map() };
     for (const node of primariesOf(this.client)) {
       if (node.status !== 'ready') continue;
       node.stream.cork();
@@ -91,8 +92,8 @@ export class Dispatcher {
         return;
       }
       this.sent.delete(batch);
-      for (const resolve of batch.waiting) {
-        this.observer.missed();
+      for (const [resolve, requests] of batch.waiting) {
+        this.observer.missed(requests);
         resolve(undefined);
       }
       batch.waiting.clear();

@@ -18,11 +18,15 @@ export abstract class Fleet {
   /** The last known count of live replicas, this one included. */
   abstract readonly replicas: number;
 
-  /** The script's reply, or undefined if Redis is down, missed the deadline or failed. Never rejects. */
+  /**
+   * The script's reply, or undefined if Redis is down, missed the deadline or failed. Never rejects.
+   * A missed deadline counts once for each of the `requests` that wait for this run.
+   */
   abstract run(
     script: LuaScript,
     keys: readonly string[],
     args: readonly (string | number)[],
+    requests?: number,
   ): Promise<unknown>;
 
   /** Any other command, under the same deadline and rules as `run`. */

@@ -29,8 +29,9 @@ export class Health implements DispatchObserver {
     this.misses = 0;
   }
 
-  missed(): void {
-    if (++this.misses >= MISSES_TO_GO_DOWN) this.markDown('timeout');
+  missed(requests = 1): void {
+    this.misses += requests;
+    if (this.misses >= MISSES_TO_GO_DOWN) this.markDown('timeout');
   }
 
   failed(error: unknown): void {

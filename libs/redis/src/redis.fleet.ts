@@ -66,8 +66,10 @@ export class RedisFleet extends Fleet {
     script: LuaScript,
     keys: readonly string[],
     args: readonly (string | number)[],
+    requests = 1,
   ): Promise<unknown> {
-    return this.call((client) => evaluate(client, script, keys, args));
+    if (!this.health.up) return NO_REPLY;
+    return this.dispatcher.send((client) => evaluate(client, script, keys, args), requests);
   }
 
   call<T>(command: (client: RedisClient) => Promise<T>): Promise<T | undefined> {

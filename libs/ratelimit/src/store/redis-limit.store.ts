@@ -89,7 +89,7 @@ export class RedisLimitStore implements LimitStore {
       if (holds) keys.push(this.keys.reservation(id));
       args.push(encoded.claims, holds ? id : '');
     }
-    const replies = await this.fleet.run(this.scripts.admit, keys, args);
+    const replies = await this.fleet.run(this.scripts.admit, keys, args, admissions.length);
     admissions.forEach(({ ticket, resolve }, index) => {
       const reply = (replies as number[][] | undefined)?.[index];
       resolve(reply && { granted: reply[0] === 1, levels: decodeLevels(ticket.claims, reply, 1) });
