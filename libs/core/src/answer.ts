@@ -1,5 +1,6 @@
 // The neutral form of an answer, whole or as a stream of events.
-import type { OutputPart, Seal } from './request.js';
+import type { Text } from './long-text.js';
+import type { AnswerPart, Seal } from './request.js';
 
 export interface Usage {
   /** Every prompt token, the cached ones and those written to the cache included. */
@@ -41,7 +42,7 @@ export interface Answer {
   readonly id?: string;
   /** The provider's name for the model. */
   readonly model: string;
-  readonly parts: readonly OutputPart[];
+  readonly parts: readonly AnswerPart[];
   readonly native: readonly NativeOutput[];
   readonly finish: FinishReason;
   readonly stopSequence?: string;
@@ -75,10 +76,8 @@ export function isOutput(event: AnswerEvent): boolean {
   return event.type !== 'start' && event.type !== 'usage' && event.type !== 'finish';
 }
 
-export function textOf(
-  parts: readonly { readonly type: string; readonly text?: string }[],
-): string {
+export function textOf(parts: readonly { readonly type: string; readonly text?: Text }[]): string {
   let text = '';
-  for (const part of parts) if (part.type === 'text') text += part.text ?? '';
+  for (const part of parts) if (part.type === 'text') text += String(part.text ?? '');
   return text;
 }

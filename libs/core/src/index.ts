@@ -7,6 +7,7 @@ export * from './exchange.js';
 export * from './exchange.interceptor.js';
 export * from './join-buffers.js';
 export * from './log.js';
+export * from './long-text.js';
 export type * from './outcome.js';
 export type * from './request.js';
 export * from './token-estimate.js';

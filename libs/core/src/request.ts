@@ -1,4 +1,5 @@
 // The neutral form of a request: what it means, in no provider's spelling.
+import type { Text } from './long-text.js';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -9,16 +10,16 @@ export interface CacheMark {
   readonly ttl?: string;
 }
 
-export interface TextPart {
+export interface TextPart<Content extends Text = Text> {
   readonly type: 'text';
-  readonly text: string;
+  readonly text: Content;
   readonly cache?: CacheMark;
 }
 
 export interface ImagePart {
   readonly type: 'image';
   readonly source:
-    | { readonly type: 'base64'; readonly mediaType: string; readonly data: string }
+    | { readonly type: 'base64'; readonly mediaType: string; readonly data: Text }
     | { readonly type: 'url'; readonly url: string };
   readonly detail?: string;
   readonly cache?: CacheMark;
@@ -55,7 +56,10 @@ export interface RefusalPart {
 }
 
 export type InputPart = TextPart | ImagePart;
-export type OutputPart = TextPart | ReasoningPart | ToolCallPart | RefusalPart;
+export type OutputPart<Content extends Text = Text> =
+  TextPart<Content> | ReasoningPart | ToolCallPart | RefusalPart;
+/** Only a request has long texts. */
+export type AnswerPart = OutputPart<string>;
 
 export type Message =
   | { readonly role: 'system'; readonly parts: readonly TextPart[] }
@@ -71,7 +75,7 @@ export type Message =
 
 export interface Tool {
   readonly name: string;
-  readonly description?: string;
+  readonly description?: Text;
   readonly parameters?: JsonObject;
   readonly strict?: boolean;
   readonly cache?: CacheMark;
@@ -105,21 +109,13 @@ export interface Sampling {
   readonly presencePenalty?: number;
 }
 
-/** One of a body's long string values, and its span in the bytes, between its quotes. */
-export interface LongString {
-  readonly text: string;
-  /** The text's length in UTF-8. */
-  readonly bytes: number;
-  readonly span: readonly [start: number, end: number];
-}
-
 /** A parsed JSON object with the bytes it came from, so that it can be sent on without re-serializing. */
 export interface JsonBody {
+  /** A long string in it may be a `LongText`. */
   readonly value: JsonObject;
   readonly bytes: Buffer;
   /** Each top-level member's span in `bytes`, from its key's opening quote to its value's end. */
   readonly members: ReadonlyMap<string, readonly [start: number, end: number]>;
-  readonly longStrings?: readonly LongString[];
 }
 
 /** How much a prompt holds, counted once and without a tokenizer. */
@@ -172,7 +168,7 @@ export interface ChatRequest extends BaseRequest {
 export interface EmbeddingRequest extends BaseRequest {
   readonly kind: 'embedding';
   /** Texts, or lists of token ids. */
-  readonly inputs: readonly (string | readonly number[])[];
+  readonly inputs: readonly (Text | readonly number[])[];
   readonly dimensions?: number;
   readonly encoding: 'float' | 'base64';
 }

@@ -1,4 +1,5 @@
 // Token counts without a tokenizer, which would cost more CPU than the rest of a request.
+import { bytesOf } from './long-text.js';
 import type { Message, OutputPart, PromptSize } from './request.js';
 
 const TOKENS_A_MESSAGE = 4;
@@ -20,10 +21,7 @@ export function sizeOfText(text: string): PromptSize {
   return { units: text.length, bytes: Buffer.byteLength(text), messages: 0, attachments: 0 };
 }
 
-export function sizeOfMessages(
-  messages: readonly Message[],
-  countBytes: (text: string) => number = (text) => Buffer.byteLength(text),
-): PromptSize {
+export function sizeOfMessages(messages: readonly Message[]): PromptSize {
   const size = { units: 0, bytes: 0, messages: messages.length, attachments: 0 };
   for (const { parts } of messages) {
     for (const part of parts) {
@@ -33,7 +31,7 @@ export function sizeOfMessages(
       }
       const text = part.type === 'tool_call' ? part.name + part.arguments : part.text;
       size.units += text.length;
-      size.bytes += countBytes(text);
+      size.bytes += bytesOf(text);
     }
   }
   return size;

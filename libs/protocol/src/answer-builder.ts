@@ -1,7 +1,7 @@
-import type { Answer, AnswerEvent, NativeOutput, OutputPart, Seal, Usage } from '#core';
+import type { Answer, AnswerEvent, NativeOutput, AnswerPart, Seal, Usage } from '#core';
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
-type Part = Writable<OutputPart>;
+type Part = Writable<AnswerPart>;
 type EventOf<Type> = Extract<AnswerEvent, { type: Type }>;
 
 /** Gathers a stream's events into the answer that they tell. */
@@ -13,7 +13,7 @@ export class AnswerBuilder {
   private finish?: EventOf<'finish'>;
   private totals?: Usage;
 
-  get parts(): readonly OutputPart[] {
+  get parts(): readonly AnswerPart[] {
     return this.gathered;
   }
 

@@ -67,7 +67,7 @@ export interface CallTarget {
 export interface ProviderCall {
   /** `chat` is the provider's main API: Chat Completions, Messages, or Ollama's chat. */
   readonly endpoint: Endpoint;
-  /** A large body comes as pieces to send in turn. */
+  /** A large body comes as pieces to send in turn. Only these may be views of the caller's bytes. */
   readonly body: Buffer | Buffer[] | string;
   /** These go over the provider's usual headers. Names are in lower case. */
   readonly headers?: Readonly<Record<string, string>>;

@@ -10,7 +10,7 @@ export function sealText(seal: Seal, callerDialect: Dialect): string {
 }
 
 export function isWrappedSeal(text: unknown): boolean {
-  return typeof text === 'string' && text.startsWith(WRAPPED);
+  return asText(text)?.startsWith(WRAPPED) ?? false;
 }
 
 /** The seal that a caller sent back: a wrapped one, or else `own`, of the caller's dialect. */

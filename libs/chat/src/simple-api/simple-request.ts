@@ -4,6 +4,7 @@ import { renderPrompt } from '#conversation';
 import {
   addSizes,
   invalidRequest,
+  LongText,
   sizeOfMessages,
   sizeOfText,
   type JsonBody,
@@ -27,7 +28,7 @@ const simpleRequestSchema = z.strictObject(
     variables: z
       .record(
         z.string(),
-        z.union([z.string(), z.number(), z.boolean()], {
+        z.union([z.string(), z.instanceof(LongText).transform(String), z.number(), z.boolean()], {
           error: 'must be a string, a number or a boolean',
         }),
         {

@@ -1,4 +1,4 @@
-import type { ChatRequest, Format, JsonObject, Tool } from '#core';
+import { isText, type ChatRequest, type Format, type JsonObject, type Tool } from '#core';
 import type { ProviderCall } from '../codec.js';
 import { asList, asObject, asText, isList, revise } from '../json/json-values.js';
 import { unsupported, type CallDraft } from '../provider/call-draft.js';
@@ -67,7 +67,7 @@ function passThrough(call: CallDraft, body: JsonObject, traits: ClaudeTraits): v
 }
 
 function textBlocks(text: unknown): JsonObject[] {
-  return typeof text === 'string' && !isBlank(text) ? [{ type: 'text', text }] : [];
+  return isText(text) && !isBlank(text) ? [{ type: 'text', text }] : [];
 }
 
 function translate(call: CallDraft, traits: ClaudeTraits): void {

@@ -114,7 +114,7 @@ function decodeInputBlock(block: Fields, draft: RequestDraft): InputPart | undef
       source:
         kind === 'url'
           ? { type: kind, url: source.name('url') }
-          : { type: kind, mediaType: source.name('media_type'), data: source.string('data') },
+          : { type: kind, mediaType: source.name('media_type'), data: source.text('data') },
       cache: decodeCacheMark(block),
     };
   }

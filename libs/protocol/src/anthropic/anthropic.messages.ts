@@ -1,4 +1,12 @@
-import type { CacheMark, InputPart, JsonObject, Message, OutputPart, TextPart } from '#core';
+import {
+  isText,
+  type CacheMark,
+  type InputPart,
+  type JsonObject,
+  type Message,
+  type OutputPart,
+  type TextPart,
+} from '#core';
 import { argumentsObject } from '../json/tool-arguments.js';
 import { unsupported } from '../provider/call-draft.js';
 import { CallIds } from '../provider/call-ids.js';
@@ -8,6 +16,8 @@ import { sealText } from '../seals.js';
 const IMAGE_TYPES = new Set(['image/jpeg', 'image/png', 'image/gif', 'image/webp']);
 const MAX_CACHE_MARKS = 4;
 const NOT_BLANK = /\S/;
+/** Few texts open with more white space than this, so few are decoded whole to find a word. */
+const LIKELY_INDENT = 24;
 
 type WireBlock = Record<string, unknown>;
 
@@ -18,7 +28,9 @@ export interface Turn {
 
 /** Anthropic refuses a text block that holds only white space. */
 export function isBlank(text: unknown): boolean {
-  return typeof text === 'string' && !NOT_BLANK.test(text);
+  if (!isText(text)) return false;
+  if (typeof text !== 'string' && NOT_BLANK.test(text.opening(LIKELY_INDENT))) return false;
+  return !NOT_BLANK.test(String(text));
 }
 
 export function encodeOutputBlock(part: OutputPart): WireBlock {

@@ -1,4 +1,4 @@
-import { invalidRequest, type GatewayError, type JsonObject } from '#core';
+import { invalidRequest, isText, type GatewayError, type JsonObject, type Text } from '#core';
 import { isList, isObject, isPresent } from '../json/json-values.js';
 
 /**
@@ -17,16 +17,29 @@ export class Fields {
     return isPresent(this.value[key]);
   }
 
-  string(key: string): string {
+  /** A string that is only passed on, and so is not decoded if it is long. */
+  text(key: string): Text {
     const value = this.value[key];
-    if (typeof value !== 'string') throw this.invalid(key, 'a string');
+    if (!isText(value)) throw this.invalid(key, 'a string');
     return value;
   }
 
-  name(key: string): string {
+  nonEmptyText(key: string): Text {
     const value = this.value[key];
-    if (typeof value !== 'string' || value === '') throw this.invalid(key, 'a non-empty string');
+    if (!isText(value) || value === '') throw this.invalid(key, 'a non-empty string');
     return value;
+  }
+
+  optionalText(key: string): Text | undefined {
+    return this.has(key) ? this.text(key) : undefined;
+  }
+
+  string(key: string): string {
+    return String(this.text(key));
+  }
+
+  name(key: string): string {
+    return String(this.nonEmptyText(key));
   }
 
   optionalString(key: string): string | undefined {

@@ -1,5 +1,6 @@
 import {
   addSizes,
+  isText,
   NO_SIZE,
   sizeOfMessages,
   sizeOfText,
@@ -11,7 +12,7 @@ import {
   type TextPart,
   type Tool,
 } from '#core';
-import { byteCounter } from '../json/long-strings.js';
+import { unitsOf } from '../json/string-scanner.js';
 import { Fields } from './fields.js';
 
 const ONE_ATTACHMENT: PromptSize = { ...NO_SIZE, attachments: 1 };
@@ -64,7 +65,7 @@ export class RequestDraft {
     decodePart: (part: Fields, draft: RequestDraft) => Part | undefined,
   ): (Part | TextPart)[] {
     const text = owner.value[key];
-    if (typeof text === 'string') return [{ type: 'text', text }];
+    if (isText(text)) return [{ type: 'text', text }];
     const parts: Part[] = [];
     for (const fields of owner.objects(key, 'a string or a list of content parts')) {
       const part = decodePart(fields, this);
@@ -102,11 +103,12 @@ export class RequestDraft {
   }
 
   private size(members: readonly string[]): PromptSize {
-    const countBytes = this.body.longStrings && byteCounter(this.body.longStrings);
-    let size = addSizes(sizeOfMessages(this.messages, countBytes), this.nativeSize);
+    let size = addSizes(sizeOfMessages(this.messages), this.nativeSize);
     for (const key of members) {
       const span = this.body.members.get(key);
-      if (span) size = addSizes(size, sizeOfText(this.body.bytes.toString('utf8', ...span)));
+      if (!span) continue;
+      const json = this.body.bytes.subarray(...span);
+      size = addSizes(size, { ...NO_SIZE, units: unitsOf(json), bytes: json.length });
     }
     return size;
   }

@@ -1,5 +1,14 @@
 // Fields that several dialects spell alike.
-import type { CacheMark, Format, ImagePart, Reasoning, TextPart, Tool, ToolChoice } from '#core';
+import type {
+  CacheMark,
+  Format,
+  ImagePart,
+  Reasoning,
+  Text,
+  TextPart,
+  Tool,
+  ToolChoice,
+} from '#core';
 import type { Fields } from './fields.js';
 import type { RequestDraft } from './request-draft.js';
 
@@ -7,6 +16,7 @@ import type { RequestDraft } from './request-draft.js';
 export const MAX_TOKEN_CAP = 10_000_000;
 
 const BASE64_URL = /^data:([\w.+-]+\/[\w.+-]+)(?:;[\w.+=-]+){0,4}?;base64,/i;
+const LONGEST_URL_PREFIX = 512;
 
 /** Anthropic's mark is read in every dialect, as clients of other gateways send it there too. */
 export function decodeCacheMark(owner: Fields): CacheMark | undefined {
@@ -16,7 +26,7 @@ export function decodeCacheMark(owner: Fields): CacheMark | undefined {
 }
 
 export function decodeText(part: Fields): TextPart {
-  return { type: 'text', text: part.string('text'), cache: decodeCacheMark(part) };
+  return { type: 'text', text: part.text('text'), cache: decodeCacheMark(part) };
 }
 
 /** For a place that the neutral form holds only text in. */
@@ -27,16 +37,17 @@ export function decodeTextOnly(part: Fields, draft: RequestDraft): TextPart | un
   return undefined;
 }
 
-export function decodeImageUrl(url: string): ImagePart['source'] {
-  const [prefix, mediaType] = BASE64_URL.exec(url) ?? [];
-  if (prefix === undefined || mediaType === undefined) return { type: 'url', url };
+export function decodeImageUrl(url: Text): ImagePart['source'] {
+  const opening = typeof url === 'string' ? url : url.opening(LONGEST_URL_PREFIX);
+  const [prefix, mediaType] = BASE64_URL.exec(opening) ?? [];
+  if (prefix === undefined || mediaType === undefined) return { type: 'url', url: String(url) };
   return { type: 'base64', mediaType: mediaType.toLowerCase(), data: url.slice(prefix.length) };
 }
 
 export function decodeTool(tool: Fields, schemaKey: string, cache: CacheMark | undefined): Tool {
   return {
     name: tool.name('name'),
-    description: tool.optionalString('description'),
+    description: tool.optionalText('description'),
     parameters: tool.optionalObject(schemaKey)?.value,
     strict: tool.optionalBoolean('strict'),
     cache,

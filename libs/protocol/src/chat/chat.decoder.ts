@@ -1,4 +1,12 @@
-import type { ChatRequest, InputPart, JsonBody, Message, OutputPart, Reasoning } from '#core';
+import {
+  isText,
+  type ChatRequest,
+  type InputPart,
+  type JsonBody,
+  type Message,
+  type OutputPart,
+  type Reasoning,
+} from '#core';
 import type { Fields } from '../caller/fields.js';
 import { RequestDraft } from '../caller/request-draft.js';
 import {
@@ -72,11 +80,11 @@ function decodeInputPart(part: Fields, draft: RequestDraft): InputPart | undefin
   const type = part.name('type');
   if (type === 'text') return decodeText(part);
   if (type === 'image_url') {
-    const url = asText(part.value.image_url);
-    const image = url === undefined ? part.object('image_url') : undefined;
+    const { image_url: url } = part.value;
+    const image = isText(url) && url !== '' ? undefined : part.object('image_url');
     return {
       type: 'image',
-      source: decodeImageUrl(image?.name('url') ?? url ?? ''),
+      source: decodeImageUrl(image?.nonEmptyText('url') ?? part.text('image_url')),
       detail: image?.optionalString('detail'),
       cache: decodeCacheMark(part),
     };

@@ -1,5 +1,5 @@
 import type { Model } from '#config';
-import type { EmbeddingRequest } from '#core';
+import { isText, type EmbeddingRequest } from '#core';
 import type { ProviderCall, StreamReader } from '../codec.js';
 import { spliceBody } from '../json/json-splice.js';
 import { unsupported } from '../provider/call-draft.js';
@@ -10,7 +10,7 @@ const NEVER_STREAMS: StreamReader = { read: () => [], flush: () => [] };
 export function prepareEmbeddingsCall(request: EmbeddingRequest, model: Model): ProviderCall {
   const { type } = model.provider;
   if (type === 'anthropic') throw unsupported('embeddings');
-  if (type !== 'openai' && request.inputs.some((input) => typeof input !== 'string')) {
+  if (type !== 'openai' && !request.inputs.every(isText)) {
     throw unsupported('token ids as input');
   }
   const isOllama = type === 'ollama';

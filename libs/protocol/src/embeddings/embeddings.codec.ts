@@ -1,4 +1,11 @@
-import { NO_SIZE, type EmbeddingRequest, type JsonBody, type PromptSize } from '#core';
+import {
+  bytesOf,
+  isText,
+  NO_SIZE,
+  type EmbeddingRequest,
+  type JsonBody,
+  type PromptSize,
+} from '#core';
 import { Fields } from '../caller/fields.js';
 import { encodeOpenAiError } from '../caller/openai-error.js';
 import type { CallerCodec } from '../codec.js';
@@ -49,17 +56,16 @@ function decodeInputs(fields: Fields): Inputs {
 }
 
 function isInput(value: unknown): value is Inputs[number] {
-  if (typeof value === 'string') return value !== '';
+  if (isText(value)) return value !== '';
   return isList(value) && value.length > 0 && value.every(Number.isInteger);
 }
 
 function sizeOf(inputs: Inputs): PromptSize {
   const size = { ...NO_SIZE };
   for (const input of inputs) {
-    const isText = typeof input === 'string';
-    const units = isText ? input.length : input.length * UNITS_A_TOKEN;
+    const units = isText(input) ? input.length : input.length * UNITS_A_TOKEN;
     size.units += units;
-    size.bytes += isText ? Buffer.byteLength(input) : units;
+    size.bytes += isText(input) ? bytesOf(input) : units;
   }
   return size;
 }

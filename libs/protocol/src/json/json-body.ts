@@ -1,7 +1,7 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import { invalidRequest, type JsonBody, type JsonObject } from '#core';
-import { childSpans, closingQuote, type Span } from './json-scanner.js';
-import { restoreLongStrings, withoutLongStrings } from './long-strings.js';
+import { childSpans, endOfKey, type FoundText, type Span } from './json-scanner.js';
+import { withMarks, withoutMarks } from './long-strings.js';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 const MAX_MEMBERS = 1000;
@@ -9,14 +9,13 @@ const OPENS_AN_OBJECT = /^\s*\{/;
 
 /** Throws `invalid_request` unless the bytes are one JSON object. No error quotes them. */
 export function parseJsonBody(bytes: Buffer): JsonBody {
-  const encoding = isAscii(bytes) ? 'latin1' : 'utf8';
-  if (encoding === 'utf8' && !isUtf8(bytes)) {
+  if (!isUtf8(bytes)) {
     throw invalidRequest('The request body is not valid JSON: it is not UTF-8.');
   }
   // The scan goes first, since parsing megabytes of brackets takes far more memory than they do.
-  const longSpans: Span[] = [];
-  const spans = childSpans(bytes, 0, MAX_MEMBERS, longSpans);
-  const text = withoutByteOrderMark(withoutLongStrings(bytes, longSpans, encoding));
+  const longTexts: FoundText[] = [];
+  const spans = childSpans(bytes, 0, MAX_MEMBERS, longTexts);
+  const text = withoutByteOrderMark(withMarks(bytes, longTexts));
   if (!OPENS_AN_OBJECT.test(text)) {
     const problem = text.trim() === '' ? 'is empty; it must be' : 'must be';
     throw invalidRequest(`The request body ${problem} a JSON object.`);
@@ -25,11 +24,10 @@ export function parseJsonBody(bytes: Buffer): JsonBody {
 
   try {
     const value = JSON.parse(text) as JsonObject;
-    const longStrings =
-      longSpans.length > 0 ? restoreLongStrings(value, bytes, longSpans, encoding) : undefined;
+    if (longTexts.length > 0) withoutMarks(value, longTexts);
     const members = new Map<string, Span>();
-    for (const span of spans) members.set(keyAt(bytes, span[0]), span);
-    return { value, bytes, members, longStrings };
+    for (const span of spans) members.set(keyOf(bytes, span), span);
+    return { value, bytes, members };
   } catch {
     throw invalidRequest(`The request body is not valid JSON${placeOfFault(bytes)}.`);
   }
@@ -52,7 +50,7 @@ function placeOfFault(bytes: Buffer): string {
   return '';
 }
 
-function keyAt(bytes: Buffer, start: number): string {
-  const key = bytes.toString('utf8', start + 1, closingQuote(bytes, start));
+function keyOf(bytes: Buffer, member: Span): string {
+  const key = bytes.toString('utf8', member[0] + 1, endOfKey(bytes, member));
   return key.includes('\\') ? (JSON.parse(`"${key}"`) as string) : key;
 }

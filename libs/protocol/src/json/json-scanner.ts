@@ -1,70 +1,41 @@
-const MAX_DEPTH = 128;
+import { LongText } from '#core';
+import { BACKSLASH, QUOTE, StringScanner } from './string-scanner.js';
+
+export const MAX_DEPTH = 128;
 /** Parsed, each takes some thirty times its two bytes, so the body's size alone bounds too little. */
 const MAX_CONTAINERS = 500_000;
 
 export type Span = readonly [start: number, end: number];
 
-export const QUOTE = 0x22;
 const COMMA = 0x2c;
-export const SPACE = 0x20;
+const SPACE = 0x20;
 const COLON = 0x3a;
-const BACKSLASH = 0x5c;
 const OPEN_BRACKET = 0x5b;
 const CLOSE_BRACKET = 0x5d;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 
-export const LONG_STRING_BYTES = 1024;
+/** A shorter string is decoded sooner than it is kept track of. */
+const LONG_TEXT_BYTES = 512;
 
-/** A native search costs about as much to start as looking at this many bytes. */
-const SHORT_STRING_BYTES = 32;
-
-/** Text that has just had an escaped quote is likely to have another within this many bytes. */
-const NEARBY_BYTES = 256;
-
-/** The index of the quote that closes the string opened at `start`, or the length if none does. */
-export function closingQuote(bytes: Buffer, start: number): number {
-  let at = start + 1;
-  for (const limit = Math.min(at + SHORT_STRING_BYTES, bytes.length); at < limit;) {
-    if (bytes[at] === QUOTE) return at;
-    at += bytes[at] === BACKSLASH ? 2 : 1;
-  }
-  let words: DataView | undefined;
-  for (;;) {
-    const quote = words ? nearbyQuote(bytes, words, at) : bytes.indexOf(QUOTE, at);
-    if (quote === -1) return bytes.length;
-    let before = quote;
-    while (before > at && bytes[before - 1] === BACKSLASH) before--;
-    if ((quote - before) % 2 === 0) return quote;
-    at = quote + 1;
-    words ??= new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  }
-}
-
-/** `indexOf`, but four bytes at a time for a while before it pays for a native search. */
-function nearbyQuote(bytes: Buffer, words: DataView, from: number): number {
-  const limit = Math.min(from + NEARBY_BYTES, bytes.length - 3);
-  let at = from;
-  for (; at < limit; at += 4) {
-    // A quote's byte becomes zero, and only a zero byte borrows its way into its own top bit.
-    const word = words.getInt32(at, true) ^ 0x22222222;
-    const zeros = (word - 0x01010101) & ~word & 0x80808080;
-    if (zeros !== 0) return at + ((31 - Math.clz32(zeros & -zeros)) >> 3);
-  }
-  return bytes.indexOf(QUOTE, at);
+export interface FoundText {
+  /** With its quotes. */
+  readonly span: Span;
+  readonly text: LongText;
 }
 
 /**
  * The spans of the members or items of the first object or list at or after `from`, or else the
  * limit that it breaks, in words. It does not validate: spans mean something only in well-formed JSON.
- * The spans of long string values, at any depth and with their quotes, are added to `longStrings`.
+ * Long string values that are valid, at any depth, are added to `longTexts`.
  */
 export function childSpans(
   bytes: Buffer,
   from: number,
   maxChildren = Infinity,
-  longStrings?: Span[],
+  longTexts?: FoundText[],
 ): Span[] | string {
+  const strings = new StringScanner(bytes);
   const spans: Span[] = [];
   let depth = 0;
   let containers = 0;
@@ -84,9 +55,13 @@ export function childSpans(
     if (depth === 1 && start === -1) start = at;
     if (byte === QUOTE) {
       const opening = at;
-      at = closingQuote(bytes, at);
-      if (at - opening > LONG_STRING_BYTES && endsValue(bytes, at + 1)) {
-        longStrings?.push([opening, at + 1]);
+      at = strings.closingQuote(at);
+      const isLong = at - opening > LONG_TEXT_BYTES;
+      if (longTexts && isLong && strings.isValid && endsValue(bytes, at + 1)) {
+        const content = bytes.subarray(opening + 1, at);
+        const size = strings.sizeOf(content);
+        const text = new LongText([content], size.length, size.bytes);
+        longTexts.push({ span: [opening, at + 1], text });
       }
     } else if (closes) {
       depth--;
@@ -97,6 +72,13 @@ export function childSpans(
     end = at + 1;
   }
   return spans;
+}
+
+/** The index of the quote that closes a member's key, in well-formed JSON. */
+export function endOfKey(bytes: Buffer, [start]: Span): number {
+  let at = start + 1;
+  while (bytes[at] !== QUOTE) at += bytes[at] === BACKSLASH ? 2 : 1;
+  return at;
 }
 
 /** False after a key, and at the end of the bytes. */

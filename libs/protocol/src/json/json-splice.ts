@@ -1,14 +1,12 @@
-import type { JsonBody, JsonObject } from '#core';
-import { childSpans, closingQuote, type Span } from './json-scanner.js';
+import { stringifyInPieces, type JsonBody, type JsonObject, type JsonPiece } from '#core';
+import { childSpans, endOfKey, type Span } from './json-scanner.js';
 import { isList, isObject } from './json-values.js';
-import { stringifyAround } from './long-strings.js';
 
 /** New text, or a span of the caller's bytes. */
-type Piece = string | Span;
+type Piece = JsonPiece | Span;
 
-/** Past this, a few more socket writes cost less than one more copy. */
-const LARGE_BODY_BYTES = 64 * 1024;
-const MOST_SEPARATE_PIECES = 8;
+/** Past this, a socket write more costs less than a copy. */
+const LARGE_PIECE_BYTES = 32 * 1024;
 
 /**
  * The caller's bytes with some top-level members set, or removed by `undefined`. Everything else
@@ -18,42 +16,27 @@ export function spliceBody(body: JsonBody, changes: JsonObject): Buffer | Buffer
   const pieces: Piece[] = ['{'];
   for (const [key, span] of body.members) {
     if (Object.hasOwn(changes, key) && changes[key] !== body.value[key]) continue;
-    const previous = pieces.at(-1);
-    // Neighbours with only a comma between them are copied as one.
-    if (typeof previous === 'object' && previous[1] + 1 === span[0]) {
-      pieces[pieces.length - 1] = [previous[0], span[1]];
-    } else {
-      if (pieces.length > 1) addText(pieces, ',');
-      pieces.push(span);
-    }
+    addSpan(pieces, span, pieces.length > 1);
   }
   for (const key in changes) {
     const value = changes[key];
     if (value === undefined || value === body.value[key]) continue;
     addText(pieces, `${pieces.length > 1 || pieces[0] !== '{' ? ',' : ''}"${key}":`);
     if (isList(value)) addList(pieces, value, itemSpans(body, key));
-    else addText(pieces, JSON.stringify(value));
+    else addValue(pieces, value);
   }
   addText(pieces, '}');
-  return assemble(pieces, body.bytes);
+  return assemble(pieces.map((piece) => (isSpan(piece) ? body.bytes.subarray(...piece) : piece)));
 }
 
-/** A translated body as JSON, with the long strings that came from `source` copied out of it. */
-export function stringifyBody(
-  members: JsonObject,
-  source: JsonBody | undefined,
-): Buffer | Buffer[] | string {
-  if (!source?.longStrings) return JSON.stringify(members);
-  return assemble(stringifyAround(members, source.longStrings, source.bytes), source.bytes);
+/** A translated body as JSON. */
+export function stringifyBody(members: JsonObject): Buffer | Buffer[] | string {
+  const pieces = stringifyInPieces(members);
+  return pieces.length === 1 && pieces[0] ? pieces[0] : assemble(pieces);
 }
 
-function assemble(pieces: readonly Piece[], bytes: Buffer): Buffer | Buffer[] {
-  if (bytes.length < LARGE_BODY_BYTES || pieces.length > MOST_SEPARATE_PIECES) {
-    return join(pieces, bytes);
-  }
-  return pieces.map((piece) =>
-    typeof piece === 'string' ? Buffer.from(piece) : bytes.subarray(...piece),
-  );
+function isSpan(piece: Piece | undefined): piece is Span {
+  return Array.isArray(piece);
 }
 
 function addText(pieces: Piece[], text: string): void {
@@ -62,13 +45,34 @@ function addText(pieces: Piece[], text: string): void {
   else pieces.push(text);
 }
 
+/** Neighbours with only a comma between them are copied as one. */
+function addSpan(pieces: Piece[], span: Span, afterComma: boolean): void {
+  const previous = pieces.at(-1);
+  if (isSpan(previous) && previous[1] + 1 === span[0]) {
+    pieces[pieces.length - 1] = [previous[0], span[1]];
+    return;
+  }
+  if (afterComma) addText(pieces, ',');
+  pieces.push(span);
+}
+
+function addValue(pieces: Piece[], value: unknown): void {
+  for (const piece of stringifyInPieces(value)) {
+    if (typeof piece === 'string') addText(pieces, piece);
+    else pieces.push(piece);
+  }
+}
+
 function addList(pieces: Piece[], items: readonly unknown[], known: Map<unknown, Span>): void {
   addText(pieces, '[');
   for (const [index, item] of items.entries()) {
-    if (index > 0) addText(pieces, ',');
     const span = known.get(item);
-    if (span) pieces.push(span);
-    else addText(pieces, JSON.stringify(item));
+    if (span) {
+      addSpan(pieces, span, index > 0);
+      continue;
+    }
+    if (index > 0) addText(pieces, ',');
+    addValue(pieces, item);
   }
   addText(pieces, ']');
 }
@@ -78,7 +82,7 @@ function itemSpans({ value, bytes, members }: JsonBody, key: string): Map<unknow
   const items = value[key];
   const member = members.get(key);
   if (!member || !isList(items)) return known;
-  const spans = childSpans(bytes, closingQuote(bytes, member[0]) + 1);
+  const spans = childSpans(bytes, endOfKey(bytes, member) + 1);
   if (typeof spans === 'string') return known;
   spans.forEach((span, index) => {
     if (isObject(items[index])) known.set(items[index], span);
@@ -86,18 +90,38 @@ function itemSpans({ value, bytes, members }: JsonBody, key: string): Map<unknow
   return known;
 }
 
-function join(pieces: readonly Piece[], source: Buffer): Buffer {
-  let length = 0;
+/** Large pieces are sent from where they are, and each run of others is joined. */
+function assemble(pieces: readonly JsonPiece[]): Buffer | Buffer[] {
+  if (!pieces.some(isLarge)) return join(pieces);
+  const buffers: Buffer[] = [];
+  let run: JsonPiece[] = [];
   for (const piece of pieces) {
-    length += typeof piece === 'string' ? Buffer.byteLength(piece) : piece[1] - piece[0];
+    if (!isLarge(piece)) {
+      run.push(piece);
+      continue;
+    }
+    buffers.push(join(run), piece as Buffer);
+    run = [];
   }
+  return [...buffers, join(run)];
+}
+
+function isLarge(piece: JsonPiece): boolean {
+  return typeof piece !== 'string' && piece.length >= LARGE_PIECE_BYTES;
+}
+
+function join(pieces: readonly JsonPiece[]): Buffer {
+  let length = 0;
+  for (const piece of pieces) length += Buffer.byteLength(piece);
   const joined = Buffer.allocUnsafe(length);
   let at = 0;
   for (const piece of pieces) {
-    at +=
-      typeof piece === 'string'
-        ? joined.write(piece, at)
-        : source.copy(joined, at, piece[0], piece[1]);
+    if (typeof piece === 'string') {
+      at += joined.write(piece, at);
+    } else {
+      joined.set(piece, at);
+      at += piece.length;
+    }
   }
   return joined;
 }

@@ -1,11 +1,12 @@
 // Lenient readers, for JSON whose shape we do not control: a wrong type reads as nothing.
-import type { JsonObject } from '#core';
+import { LongText, type JsonObject } from '#core';
 
 const NO_MEMBERS: JsonObject = Object.freeze({});
 const NO_ITEMS: readonly unknown[] = Object.freeze([]);
 
 export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  if (typeof value !== 'object' || value === null) return false;
+  return !Array.isArray(value) && !(value instanceof LongText);
 }
 
 export function isList(value: unknown): value is readonly unknown[] {
@@ -26,7 +27,8 @@ export function asList(value: unknown): readonly unknown[] {
 
 /** Undefined for the empty string too, which providers write where they mean nothing. */
 export function asText(value: unknown): string | undefined {
-  return typeof value === 'string' && value !== '' ? value : undefined;
+  if (typeof value === 'string') return value === '' ? undefined : value;
+  return value instanceof LongText ? value.toString() : undefined;
 }
 
 export function asCount(value: unknown): number {
@@ -53,7 +55,8 @@ export function revise(
   change: (item: JsonObject) => JsonObject | undefined,
 ): readonly unknown[] {
   let revised: unknown[] | undefined;
-  for (const [index, item] of list.entries()) {
+  for (let index = 0; index < list.length; index++) {
+    const item = list[index];
     const next = isObject(item) ? change(item) : item;
     if (next !== item) revised ??= list.slice(0, index);
     if (next !== undefined) revised?.push(next);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { joinTexts, LongText } from '#core';
 import { parseJsonBody } from './json-body.js';
 import { stringifyBody } from './json-splice.js';
 
@@ -16,7 +17,9 @@ const padding = fc.constantFrom(
   '\\\\',
   '\\n',
   '\\u0041',
-  '\\ud83c',
+  '\\u00e9\\u5824',
+  '\\uD83C\\udf0a',
+  'é',
 );
 const opening = fc.constantFrom('', 'data:image/png;base64,', 'data:image\\/png;base64,', ' ');
 /** JSON text, not a value, so that it has escapes, repeated keys and spaces as callers write them. */
@@ -24,7 +27,7 @@ const string = fc
   .tuple(opening, padding, fc.constantFrom(1, 400, 1100, 1100, 70_000), padding)
   .map(([start, piece, count, end]) => `"${start}${piece.repeat(count)}${end}"`);
 const key = fc.oneof(
-  { weight: 6, arbitrary: fc.constantFrom('"a"', '"b"', '"7"', '"__proto__"') },
+  { weight: 6, arbitrary: fc.constantFrom('"a"', '"text"', '"content"', '"7"', '"__proto__"') },
   string,
 );
 const objectOf = (value) =>
@@ -47,21 +50,16 @@ describe('a body with long strings', () => {
       const body = parseJsonBody(Buffer.from(text));
       const expected = JSON.stringify(JSON.parse(text));
       expect(JSON.stringify(body.value) === expected).toBe(true);
-      for (const { text, bytes } of body.longStrings ?? []) {
-        expect(bytes).toBe(Buffer.byteLength(text));
-      }
-      expect(JSON.stringify(JSON.parse(textOf(stringifyBody(body.value, body)))) === expected).toBe(
-        true,
-      );
+      expect(JSON.stringify(JSON.parse(textOf(stringifyBody(body.value)))) === expected).toBe(true);
     });
     fc.assert(agrees, { ...RUNS, numRuns: 100 });
   });
 
   it('is refused exactly when JSON.parse refuses it, after any one damage', () => {
-    const text = JSON.stringify({ a: 'x'.repeat(1100), b: [`${'y'.repeat(1100)}\n`] });
+    const text = JSON.stringify({ text: 'x'.repeat(1100), b: [`${'y'.repeat(1100)}\n`] });
     const agrees = fc.property(
       fc.oneof(fc.nat(text.length), fc.nat(9), fc.integer({ min: 1100, max: 1120 })),
-      fc.constantFrom('"', '\\', '\n', ':', '}', ''),
+      fc.constantFrom('"', '\\', '\n', ':', '}', '', '\\u12', '\\u12g4', '\\x', '\0', '\\u0041'),
       (at, typed) => {
         const damaged = Buffer.from(
           typed ? text.slice(0, at) + typed + text.slice(at) : text.slice(0, at),
@@ -75,7 +73,7 @@ describe('a body with long strings', () => {
               : error;
           }
         };
-        expect(outcome(() => parseJsonBody(damaged).value)).toEqual(
+        expect(outcome(() => JSON.parse(JSON.stringify(parseJsonBody(damaged).value)))).toEqual(
           outcome(() => JSON.parse(damaged.toString())),
         );
       },
@@ -83,17 +81,27 @@ describe('a body with long strings', () => {
     fc.assert(agrees, RUNS);
   });
 
-  it("sends an image's data from the caller's own bytes, into or out of a URL", () => {
-    const data = 'QUJD'.repeat(20_000);
-    const url = `data:image/png;base64,${data}`;
-    for (const [given, wanted] of [
-      [url, data],
-      [data, url],
-    ]) {
-      const body = parseJsonBody(Buffer.from(JSON.stringify({ given })));
-      const pieces = stringifyBody({ wanted }, body);
-      expect(textOf(pieces)).toBe(JSON.stringify({ wanted }));
-      expect(pieces[1].buffer).toBe(body.bytes.buffer);
+  it('knows the size of each without decoding it, alone or joined to others', () => {
+    const measures = fc.property(fc.array(string, { minLength: 1, maxLength: 3 }), (strings) => {
+      const texts = strings.map(
+        (json) => parseJsonBody(Buffer.from(`{"text":${json}}`)).value.text,
+      );
+      const joined = joinTexts(texts, '\n"堤');
+      const expected = strings.map((json) => JSON.parse(json)).join('\n"堤');
+      expect(String(joined) === expected).toBe(true);
+      expect(joined.length).toBe(expected.length);
+      if (joined instanceof LongText) expect(joined.bytes).toBe(Buffer.byteLength(expected));
+      expect(JSON.parse(textOf(stringifyBody({ joined }))).joined === expected).toBe(true);
+    });
+    fc.assert(measures, RUNS);
+  });
+
+  it('finds the end of a string wherever in a word its last escape falls', () => {
+    for (const escape of ['\\"', '\\\\', '\\\\\\"', '\\ud83c', '堤', '']) {
+      for (let length = 600; length < 609; length++) {
+        const json = `{"text":"${'x'.repeat(length)}${escape}"}`;
+        expect(String(parseJsonBody(Buffer.from(json)).value.text)).toBe(JSON.parse(json).text);
+      }
     }
   });
 });

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#core';
-import { childSpans } from './json-scanner.js';
+import { childSpans, MAX_DEPTH } from './json-scanner.js';
 import { parseObject } from './json-values.js';
 
 /**
@@ -8,6 +8,7 @@ import { parseObject } from './json-values.js';
  */
 export function argumentsObject(json: string): JsonObject {
   if (json.trim() === '') return {};
-  const isWithinLimits = typeof childSpans(Buffer.from(json), 0) !== 'string';
+  const isWithinLimits =
+    json.length <= MAX_DEPTH || typeof childSpans(Buffer.from(json), 0) !== 'string';
   return (isWithinLimits ? parseObject(json) : undefined) ?? { malformed_arguments: json };
 }

@@ -1,4 +1,4 @@
-import type { InputPart, JsonObject, Message, Tool } from '#core';
+import type { InputPart, JsonObject, Message, Text, Tool } from '#core';
 import type { ProviderCall } from '../codec.js';
 import { argumentsObject } from '../json/tool-arguments.js';
 import { unsupported, type CallDraft, type Members } from '../provider/call-draft.js';
@@ -68,10 +68,10 @@ function encodeMessages(messages: readonly Message[]): JsonObject[] {
   });
 }
 
-function encodeImages(parts: readonly InputPart[]): string[] | undefined {
+function encodeImages(parts: readonly InputPart[]): Text[] | undefined {
   const images = imagesOf(parts).map(({ source }) => {
     if (source.type === 'url') throw unsupported('images by URL');
-    if (!isBase64(source.data)) throw unsupported('an image that is not valid base64');
+    if (!isBase64(String(source.data))) throw unsupported('an image that is not valid base64');
     return source.data;
   });
   return images.length > 0 ? images : undefined;

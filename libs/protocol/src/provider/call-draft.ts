@@ -130,7 +130,7 @@ export class CallDraft {
     const passThrough = original !== undefined;
     return {
       endpoint,
-      body: original ? spliceBody(original, members) : stringifyBody(members, this.request.body),
+      body: original ? spliceBody(original, members) : stringifyBody(members),
       headers,
       passThrough,
       dropped,

@@ -1,4 +1,11 @@
-import type { ImagePart, InputPart, Message, OutputPart } from '#core';
+import {
+  joinTexts,
+  type ImagePart,
+  type InputPart,
+  type Message,
+  type OutputPart,
+  type Text,
+} from '#core';
 import { unsupported } from './call-draft.js';
 
 type ToolResult = Extract<Message, { role: 'tool' }>;
@@ -6,18 +13,19 @@ type ToolResult = Extract<Message, { role: 'tool' }>;
 const WEB_URL = /^https?:\/\//i;
 
 /** For a place that takes one string. Separate blocks of a prompt stay separate paragraphs. */
-export function joinText(parts: readonly (InputPart | OutputPart)[], separator = '\n\n'): string {
-  let joined = '';
+export function joinText(parts: readonly (InputPart | OutputPart)[], separator = '\n\n'): Text {
+  const texts: Text[] = [];
   for (const part of parts) {
-    if ((part.type !== 'text' && part.type !== 'refusal') || part.text === '') continue;
-    joined = joined === '' ? part.text : joined + separator + part.text;
+    if ((part.type === 'text' || part.type === 'refusal') && part.text !== '') {
+      texts.push(part.text);
+    }
   }
-  return joined;
+  return joinTexts(texts, separator);
 }
 
 /** For dialects with no flag for a failed call, where the text has to say so. */
-export function resultText({ parts, isError }: ToolResult): string {
-  return isError ? `Error: ${joinText(parts)}` : joinText(parts);
+export function resultText({ parts, isError }: ToolResult): Text {
+  return isError ? joinTexts(['Error: ', joinText(parts)]) : joinText(parts);
 }
 
 export function imagesOf(parts: readonly InputPart[]): ImagePart[] {
@@ -30,7 +38,7 @@ export function webUrl(url: string): string {
   return url;
 }
 
-export function imageUrl({ source }: ImagePart): string {
+export function imageUrl({ source }: ImagePart): Text {
   if (source.type === 'url') return webUrl(source.url);
-  return `data:${source.mediaType};base64,${source.data}`;
+  return joinTexts([`data:${source.mediaType};base64,`, source.data]);
 }

@@ -1,4 +1,4 @@
-import type { JsonObject, Tool } from '#core';
+import { isText, type JsonObject, type Tool } from '#core';
 import type { ProviderCall } from '../codec.js';
 import { asList, asObject, asText, isPresent, revise, without } from '../json/json-values.js';
 import type { CallDraft } from '../provider/call-draft.js';
@@ -37,7 +37,7 @@ function passThrough(call: CallDraft, { input, instructions, reasoning }: JsonOb
     const own = asText(instructions);
     call.members.instructions = own === undefined ? system : `${system}\n\n${own}`;
   }
-  const own = typeof input === 'string' ? [{ role: 'user', content: input }] : asList(input);
+  const own = isText(input) ? [{ role: 'user', content: input }] : asList(input);
   const items = call.withAdditions(revise(own, repairItem), encodeItems, { history, followUp });
   if (items !== own) call.members.input = items;
   if (call.refused.has('reasoning.effort') && isPresent(asObject(reasoning).effort)) {

@@ -23,7 +23,7 @@ export function decodeResponsesRequest(body: JsonBody): ChatRequest {
   // Such an answer comes later, from an endpoint that the gateway does not have.
   if (fields.optionalBoolean('background')) throw fields.invalid('background', 'false');
   draft.providerState = STATE_MEMBERS.find((key) => fields.has(key));
-  const instructions = fields.optionalString('instructions');
+  const instructions = fields.optionalText('instructions');
   if (instructions) {
     draft.messages.push({ role: 'system', parts: [{ type: 'text', text: instructions }] });
   }

@@ -1,4 +1,4 @@
-import { invalidRequest, type GatewayError, type InputPart, type OutputPart } from '#core';
+import { invalidRequest, isText, type GatewayError, type InputPart, type OutputPart } from '#core';
 import type { Fields } from '../caller/fields.js';
 import type { RequestDraft } from '../caller/request-draft.js';
 import {
@@ -19,7 +19,7 @@ const INPUT = 'a string or a list of at least one item';
 export function decodeInput(draft: RequestDraft, mayBeEmpty: boolean): void {
   const { fields } = draft;
   const text = fields.value.input;
-  if (typeof text === 'string') {
+  if (isText(text)) {
     draft.messages.push({ role: 'user', parts: [{ type: 'text', text }] });
     return;
   }
@@ -135,7 +135,7 @@ function decodeInputPart(part: Fields, draft: RequestDraft): InputPart | undefin
   if (part.has('file_id')) {
     draft.providerState = 'file_id';
   } else if (type === 'input_image') {
-    const source = decodeImageUrl(part.name('image_url'));
+    const source = decodeImageUrl(part.nonEmptyText('image_url'));
     const detail = part.optionalString('detail');
     return { type: 'image', source, detail, cache: decodeCacheMark(part) };
   }

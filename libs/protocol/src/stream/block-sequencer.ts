@@ -1,10 +1,10 @@
-import type { AnswerEvent, OutputPart, Seal } from '#core';
+import type { AnswerEvent, AnswerPart, Seal } from '#core';
 import { AnswerBuilder } from '../answer-builder.js';
 import { parseObject } from '../json/json-values.js';
 
 /** A part while it is being written: `text` is its text so far, or a call's arguments. */
 export interface Block {
-  readonly type: OutputPart['type'];
+  readonly type: AnswerPart['type'];
   text: string;
   readonly call?: { readonly index: number; readonly id: string; readonly name: string };
   seal?: Seal;
@@ -65,7 +65,7 @@ export class BlockSequencer {
     return text;
   }
 
-  private writePart(part: OutputPart): string {
+  private writePart(part: AnswerPart): string {
     const block = blockOf(part);
     return this.open({ ...block, text: '' }) + this.extend(block.text) + this.close();
   }
@@ -99,7 +99,7 @@ export class BlockSequencer {
   }
 }
 
-export function blockOf(part: OutputPart): Block {
+export function blockOf(part: AnswerPart): Block {
   if (part.type !== 'tool_call') return part;
   return {
     type: part.type,

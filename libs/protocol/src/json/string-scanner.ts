@@ -1,0 +1,123 @@
+import { isAscii } from 'node:buffer';
+
+export const QUOTE = 0x22;
+export const BACKSLASH = 0x5c;
+const LETTER_U = 0x75;
+const SPACE = 0x20;
+const TOP_BITS = 0x80808080 | 0;
+const LOW_BITS = 0x01010101;
+
+const byteTable = (valueOf: (character: string) => number) =>
+  Int8Array.from({ length: 256 }, (_, byte) => valueOf(String.fromCharCode(byte)));
+
+const IS_SHORT_ESCAPE = byteTable((character) => Number('"\\/bfnrt'.includes(character)));
+const HEX_DIGIT = byteTable((character) =>
+  /[\da-f]/i.test(character) ? parseInt(character, 16) : -1,
+);
+
+/** Finds the end of each JSON string in a body, and checks and measures it on the way, without decoding it. */
+export class StringScanner {
+  // These three tell of the string that was scanned last.
+  isValid = true;
+  /** How many more bytes its escapes take than the characters that they stand for. */
+  private spareBytes = 0;
+  /** How many more bytes those characters take than UTF-16 units. */
+  private wideBytes = 0;
+
+  private readonly words: DataView;
+
+  constructor(private readonly bytes: Buffer) {
+    this.words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** The index of the quote that closes the string opened at `start`, or the length if none does. */
+  closingQuote(start: number): number {
+    const { bytes, words } = this;
+    let shortEscapes = 0;
+    this.isValid = true;
+    this.spareBytes = this.wideBytes = 0;
+    for (let at = start + 1; at < bytes.length;) {
+      at = skipPlainText(words, at, bytes.length);
+      const byte = bytes[at] ?? 0;
+      if (byte === QUOTE) {
+        this.spareBytes += shortEscapes;
+        return at;
+      }
+      if (byte !== BACKSLASH) {
+        if (byte < SPACE) this.isValid = false;
+        at++;
+      } else if (IS_SHORT_ESCAPE[bytes[at + 1] ?? 0] === 1) {
+        shortEscapes++;
+        at += 2;
+      } else {
+        at += this.readUnicodeEscape(at);
+      }
+    }
+    this.isValid = false;
+    return bytes.length;
+  }
+
+  /** What the last string decodes to, given all that stands between its quotes. */
+  sizeOf(content: Buffer): { length: number; bytes: number } {
+    const bytes = content.length - this.spareBytes;
+    return { length: unitsOf(content) - this.spareBytes - this.wideBytes, bytes };
+  }
+
+  /** Gives the count of bytes to step over. */
+  private readUnicodeEscape(at: number): number {
+    const { bytes } = this;
+    let code = 0;
+    for (let digit = 2; digit < 6; digit++) {
+      code = (code << 4) | (HEX_DIGIT[bytes[at + digit] ?? 0] ?? -1);
+    }
+    if (bytes[at + 1] !== LETTER_U || code < 0) {
+      this.isValid = false;
+      return 1;
+    }
+    const isHalfAPair = code >> 11 === 0xd800 >> 11;
+    const width = code < 0x80 ? 1 : code < 0x800 || isHalfAPair ? 2 : 3;
+    this.spareBytes += 6 - width;
+    this.wideBytes += width - 1;
+    return 6;
+  }
+}
+
+/** Stops at the next quote, backslash or control character, or within four bytes of the end. */
+function skipPlainText(words: DataView, from: number, end: number): number {
+  let at = from;
+  let found = 0;
+  while (at + 4 < end && (found = specialBytes(words.getInt32(at, true))) === 0) at += 4;
+  return found === 0 ? at : at + ((31 - Math.clz32(found & -found)) >> 3);
+}
+
+/**
+ * Sets the top bit of the first quote, backslash or control character among four bytes. Only a byte
+ * that is too small borrows its way into its own top bit, and the first XOR moves the quote next to
+ * the control characters.
+ */
+function specialBytes(word: number): number {
+  const quoteOrControl = (word ^ 0x02020202) - 0x21212121;
+  const backslash = (word ^ 0x5c5c5c5c) - LOW_BITS;
+  return (quoteOrControl | backslash) & ~word & TOP_BITS;
+}
+
+/** The length in UTF-16 of valid UTF-8. */
+export function unitsOf(utf8: Buffer): number {
+  if (isAscii(utf8)) return utf8.length;
+  const words = new DataView(utf8.buffer, utf8.byteOffset, utf8.length);
+  let units = 0;
+  let at = 0;
+  for (const lastWord = utf8.length - 4; at <= lastWord; at += 4) {
+    units += unitsOfWord(words.getInt32(at, true));
+  }
+  // Filled up with bytes that begin no character.
+  for (const byte of utf8.subarray(at)) units += unitsOfWord(byte | 0x80808000);
+  return units;
+}
+
+/** One for each byte that begins a character, and one more if that character has four. */
+function unitsOfWord(word: number): number {
+  const begins = ((~word >>> 7) | (word >>> 6)) & LOW_BITS;
+  const hasFour = ((word & (word << 1) & (word << 2) & (word << 3)) >>> 7) & LOW_BITS;
+  return Math.imul(begins + hasFour, LOW_BITS) >>> 24;
+}
