@@ -83,6 +83,8 @@ export class Exchange {
   calls = 0;
   /** Output has reached the caller, so no other answer can take its place. */
   spoken = false;
+  /** A socket may go on reading the request's bytes after the exchange has finished. */
+  bodyIsHeld = false;
   /** Set once an answer is whole. */
   outcome?: Outcome;
 

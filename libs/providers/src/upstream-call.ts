@@ -6,6 +6,7 @@ import { ADAPTERS } from './adapters/adapters.js';
 import { classifyNetworkError, classifyReply } from './classify.js';
 import { providerFault, type Failure } from './failure.js';
 import { quotaWaitMs, type ReplyHeaders } from './reply-headers.js';
+import { mayStillBeRead } from './sent-pieces.js';
 
 const LARGEST_ANSWER_BYTES = 256 * 2 ** 20;
 const LARGEST_ERROR_BYTES = 64 * 2 ** 10;
@@ -63,6 +64,12 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
   /** There is a connection, so the provider may have begun work that it will bill. */
   get sent(): boolean {
     return this.controller !== undefined;
+  }
+
+  /** The caller's bytes must then not be freed, even though the call has ended. */
+  get holdsBody(): boolean {
+    const { body } = this.call;
+    return Array.isArray(body) && mayStillBeRead(body);
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {

@@ -248,6 +248,7 @@ export class Attempt implements CallListener {
     clearTimeout(this.timer);
     clearTimeout(this.totalTimer);
     this.upstream?.cancel();
+    if (this.upstream?.holdsBody) this.setup.exchange.bodyIsHeld = true;
     // Counting tokens is another service at the provider, and says nothing of the model.
     this.setup.permit.settle(this.setup.exchange.request.kind === 'count' ? undefined : verdict);
     resolve(end);

@@ -7,6 +7,7 @@ import { LiveConfig, parseDurationMs, type Route } from '#config';
 import { checkSessionId } from '#conversation';
 import { Exchange, invalidRequest } from '#core';
 import { parseJsonBody, type RequestHeaders } from '#protocol';
+import { free } from './body-buffer.js';
 import { Speaks, type GatewayRequest } from './gateway-request.js';
 import { readBody } from './read-body.js';
 import { Responder } from './responder.js';
@@ -39,7 +40,7 @@ export class ExchangeGuard implements CanActivate {
     const sessionId = decoded.sessionId ?? header(headers, 'x-seawall-session');
     if (sessionId !== undefined) checkSessionId(sessionId);
 
-    http.exchange = new Exchange({
+    const exchange = new Exchange({
       id: randomUUID(),
       config,
       caller,
@@ -51,7 +52,9 @@ export class ExchangeGuard implements CanActivate {
       startedAt: performance.now(),
       totalMs: totalMsOf(route, header(headers, 'x-seawall-timeout')),
     });
-    http.responder = new Responder(reply.hijack().raw, api, http.exchange);
+    exchange.onFinish(() => exchange.bodyIsHeld || free(body.bytes));
+    http.exchange = exchange;
+    http.responder = new Responder(reply.hijack().raw, api, exchange);
     return true;
   }
 }

@@ -1,5 +1,9 @@
 import type { IncomingMessage } from 'node:http';
-import { endOfTurn, GatewayError, joinBuffers } from '#core';
+import { endOfTurn, GatewayError } from '#core';
+import { BodyBuffer } from './body-buffer.js';
+
+/** Up to this, Node holds a body for us without pausing the socket. */
+const SMALL_BODY_BYTES = 16_000;
 
 /**
  * Reads a body once its sender is known, so that a stranger cannot make us hold one. After a refusal
@@ -7,29 +11,35 @@ import { endOfTurn, GatewayError, joinBuffers } from '#core';
  */
 export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   const { 'content-length': length, 'content-encoding': encoding = 'identity' } = request.headers;
-  if (Number(length) > maxBytes) throw tooLarge(maxBytes);
+  const declared = length === undefined ? undefined : Number(length);
+  if (declared !== undefined && declared > maxBytes) throw tooLarge(maxBytes);
   if (encoding.toLowerCase() !== 'identity') {
     throw new GatewayError('unsupported_media_type', 'Send the body without a Content-Encoding.');
   }
 
-  // By then a small body has come whole, and is taken without the cost of a flowing stream.
-  await endOfTurn();
+  // A small body has mostly come whole by then, and is taken without the cost of a flowing stream.
+  const isSmall = declared !== undefined && declared <= SMALL_BODY_BYTES;
+  if (isSmall) await endOfTurn();
   if (request.destroyed) throw callerLeft();
-  if (!request.complete) return gather(request, maxBytes);
-  if (request.readableLength > maxBytes) throw tooLarge(maxBytes);
-  return (request.read() as Buffer | null) ?? Buffer.alloc(0);
+  if (isSmall && request.complete) return (request.read() as Buffer | null) ?? Buffer.alloc(0);
+  return gather(request, declared, maxBytes);
 }
 
-function gather(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+function gather(
+  request: IncomingMessage,
+  declared: number | undefined,
+  maxBytes: number,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
+    let body: BodyBuffer | undefined = new BodyBuffer(declared);
     request.on('data', (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes <= maxBytes) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0 || bytes === chunk.length) reject(tooLarge(maxBytes));
+      if (body && body.length + chunk.length > maxBytes) {
+        body = undefined;
+        reject(tooLarge(maxBytes));
+      }
+      body?.add(chunk);
     });
-    request.on('end', () => resolve(joinBuffers(chunks.splice(0))));
+    request.on('end', () => body && resolve(body.bytes));
     request.on('error', () => reject(callerLeft()));
   });
 }

@@ -1,0 +1,47 @@
+import { MessageChannel } from 'node:worker_threads';
+
+/** Smaller buffers may be slices of Node's shared pool, and weigh little on the collector. */
+const LEAST_FREED_BYTES = 16 * 1024;
+/** A declared length is only a claim, so room is made for no more than this many times what has come. */
+const MOST_TRUST = 16;
+
+const nowhere = new MessageChannel().port1;
+nowhere.close();
+
+/**
+ * Gives a buffer's memory back now, and leaves every view of it empty. Left to the collector, each
+ * few dozen megabytes of bodies would cost a full collection, which is more than all their other work.
+ * No socket may still be writing from it.
+ */
+export function free({ buffer, length }: Buffer): void {
+  if (length >= LEAST_FREED_BYTES) nowhere.postMessage(undefined, [buffer as ArrayBuffer]);
+}
+
+/** Gathers a body in memory of its own, which can therefore be freed. */
+export class BodyBuffer {
+  length = 0;
+  private room = Buffer.alloc(0);
+
+  constructor(private readonly declaredLength: number | undefined) {}
+
+  get bytes(): Buffer {
+    return this.room.subarray(0, this.length);
+  }
+
+  /** Takes the chunk over. */
+  add(chunk: Buffer): void {
+    const length = this.length + chunk.length;
+    if (length > this.room.length) this.grow(length);
+    this.room.set(chunk, this.length);
+    this.length = length;
+    if (chunk.length === chunk.buffer.byteLength) free(chunk);
+  }
+
+  private grow(needed: number): void {
+    const { declaredLength, bytes } = this;
+    const size = declaredLength ? Math.min(declaredLength, needed * MOST_TRUST) : needed * 2;
+    this.room = Buffer.allocUnsafeSlow(size);
+    this.room.set(bytes);
+    free(bytes);
+  }
+}
