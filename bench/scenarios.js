@@ -17,7 +17,8 @@ const seawallOnly = { only: ['seawall'] };
 /**
  * Fills in a scenario.
  * - `api` is what the caller speaks, and `provider` the type that answers.
- * - `answer` is a simulator behaviour, and `paceMs` the time between its events.
+ * - `answer` is a simulator behaviour, and `paceMs` the time between its events after the
+ *   first `atOnce`.
  * - `status` and `marker` are what every reply must have; `replyHeaders` are checked on one.
  * - `goal` and `least` are how many times less CPU than Portkey's it should take.
  */

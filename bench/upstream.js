@@ -16,8 +16,8 @@ export async function startUpstream() {
   async function answer(socket, path, body) {
     if (!replies.has(path)) replies.set(path, record(simulator.url + path, body));
     const { pieces, whole } = await replies.get(path);
-    const paceMs = paces.get(path.split('/')[1]);
-    if (paceMs) drip(socket, pieces, paceMs, streaming);
+    const pace = paces.get(path.split('/')[1]);
+    if (pace?.paceMs) drip(socket, pieces, pace, streaming);
     else socket.write(whole);
   }
 
@@ -32,9 +32,9 @@ export async function startUpstream() {
     url,
     baseUrl: (type, name) => simulator.baseUrl(type, name).replace(simulator.url, url),
     /** Sets what the provider of a scenario answers, and how fast its events follow each other. */
-    prepare({ name, answer: behaviour, paceMs }) {
+    prepare({ name, answer: behaviour, paceMs, atOnce = 1 }) {
       simulator.script(name, behaviour ?? {});
-      paces.set(name, paceMs);
+      paces.set(name, { paceMs, atOnce });
     },
     /** Paced streams that are still being written. */
     openStreams: () => streaming.size,
@@ -91,7 +91,7 @@ async function record(url, body) {
   return { pieces, whole: Buffer.concat(pieces) };
 }
 
-function drip(socket, pieces, paceMs, streaming) {
+function drip(socket, pieces, { paceMs, atOnce }, streaming) {
   if (socket.destroyed) return;
   let sent = 0;
   const finish = () => {
@@ -102,8 +102,10 @@ function drip(socket, pieces, paceMs, streaming) {
   // Timers run late, so the clock says what is due, and a stream always takes as long.
   const began = performance.now();
   const send = () => {
-    const due = Math.min(pieces.length, Math.round((performance.now() - began) / paceMs) + 1);
+    const due = Math.min(pieces.length, Math.round((performance.now() - began) / paceMs) + atOnce);
+    socket.cork();
     while (sent < due) socket.write(pieces[sent++]);
+    socket.uncork();
     if (sent === pieces.length) finish();
   };
   const timer = setInterval(send, paceMs);

@@ -7,7 +7,7 @@ import { scratchFile, start } from './processes.js';
 const GATEWAY = fileURLToPath(new URL('../../dist/apps/gateway/src/main.js', import.meta.url));
 
 /** As the Dockerfile sets it. It is Node 20's default. */
-const IMAGE_FLAG = '--max-semi-space-size=16';
+export const IMAGE_FLAG = '--max-semi-space-size=16';
 
 export async function startRedis(wantedPort) {
   const port = wantedPort ?? (await freePort());
