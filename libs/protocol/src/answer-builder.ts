@@ -1,4 +1,5 @@
 import type { Answer, AnswerEvent, NativeOutput, AnswerPart, Seal, Usage } from '#core';
+import { GrowingText } from './stream/growing-text.js';
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 type Part = Writable<AnswerPart>;
@@ -9,11 +10,14 @@ export class AnswerBuilder {
   private readonly gathered: Part[] = [];
   private readonly natives: NativeOutput[] = [];
   private calls?: Map<number, Extract<Part, { type: 'tool_call' }>>;
+  /** The part that was last added to, which lacks its newest text until it is read. */
+  private growing?: { readonly part: Part; readonly text: GrowingText };
   private start?: EventOf<'start'>;
   private finish?: EventOf<'finish'>;
   private totals?: Usage;
 
   get parts(): readonly AnswerPart[] {
+    this.catchUp();
     return this.gathered;
   }
 
@@ -44,7 +48,7 @@ export class AnswerBuilder {
         return;
       case 'tool_arguments': {
         const call = this.calls?.get(event.index);
-        if (call) call.arguments += event.json;
+        if (call) this.extend(call, event.json);
         return;
       }
       case 'native':
@@ -68,7 +72,7 @@ export class AnswerBuilder {
     return {
       id: this.start?.id,
       model: this.start?.model ?? '',
-      parts: this.gathered.map((part) =>
+      parts: this.parts.map((part) =>
         part.type === 'tool_call' && part.arguments === '' ? { ...part, arguments: '{}' } : part,
       ),
       native: this.natives,
@@ -80,8 +84,24 @@ export class AnswerBuilder {
 
   private addText(type: 'text' | 'reasoning' | 'refusal', text: string): void {
     const last = this.gathered[this.gathered.length - 1];
-    if (last?.type === type && !(last.type === 'reasoning' && last.seal)) last.text += text;
+    if (last?.type === type && !(last.type === 'reasoning' && last.seal)) this.extend(last, text);
     else this.gathered.push({ type, text });
+  }
+
+  private extend(part: Part, piece: string): void {
+    if (this.growing?.part !== part) {
+      this.catchUp();
+      const soFar = part.type === 'tool_call' ? part.arguments : part.text;
+      this.growing = { part, text: new GrowingText(soFar) };
+    }
+    this.growing.text.add(piece);
+  }
+
+  private catchUp(): void {
+    if (!this.growing) return;
+    const { part, text } = this.growing;
+    if (part.type === 'tool_call') part.arguments = text.toString();
+    else part.text = text.toString();
   }
 
   private addSeal(seal: Seal): void {

@@ -1,6 +1,7 @@
 import type { JsonObject } from '#core';
 import type { Frame } from '../codec.js';
 import { asCount, asList, asObject, parseObject } from '../json/json-values.js';
+import { GrowingText } from '../stream/growing-text.js';
 
 /** Follows relayed frames, so that the stream can be carried on from wherever it breaks. */
 export class RelayedStream {
@@ -10,7 +11,7 @@ export class RelayedStream {
   item?: JsonObject;
   parts: unknown[] = [];
   /** The text of the part that is open, if it is plain text. */
-  text?: string;
+  text?: GrowingText;
   /** The part has had its `output_text.done`, so no more may be added to it. */
   isTextDone = false;
   private lastData = '';
@@ -23,7 +24,7 @@ export class RelayedStream {
   follow({ events, name, data, end }: Frame): unknown {
     this.lastData = data;
     if (name !== undefined && (end !== undefined || name.endsWith('.delta'))) {
-      if (events[0]?.type === 'text' && this.text !== undefined) this.text += events[0].text;
+      if (events[0]?.type === 'text') this.text?.add(events[0].text);
       return name;
     }
     const event = asObject(parseObject(data));
@@ -36,11 +37,11 @@ export class RelayedStream {
         this.parts = [...asList(this.item.content)];
         break;
       case 'response.content_part.added':
-        this.text = asObject(event.part).type === 'output_text' ? '' : undefined;
+        this.text = asObject(event.part).type === 'output_text' ? new GrowingText() : undefined;
         this.isTextDone = false;
         break;
       case 'response.output_text.delta':
-        if (typeof event.delta === 'string' && this.text !== undefined) this.text += event.delta;
+        if (typeof event.delta === 'string') this.text?.add(event.delta);
         break;
       case 'response.output_text.done':
         this.isTextDone = true;

@@ -125,7 +125,8 @@ export class ResponsesWriter implements StreamWriter, BlockSink {
 
   /** Text carries on in the part that broke off; whatever else is open is closed. */
   private takeOver(relayed: RelayedStream): string {
-    const { item, parts, text } = relayed;
+    const { item, parts } = relayed;
+    const text = relayed.text?.toString();
     this.relayed = undefined;
     this.response = relayed.response;
     this.output = relayed.output;

@@ -1,8 +1,9 @@
 import type { AnswerEvent, AnswerPart, Seal } from '#core';
 import { AnswerBuilder } from '../answer-builder.js';
 import { parseObject } from '../json/json-values.js';
+import { GrowingText } from './growing-text.js';
 
-/** A part while it is being written: `text` is its text so far, or a call's arguments. */
+/** A part while it is being written: once it closes, `text` is its text or a call's arguments. */
 export interface Block {
   readonly type: AnswerPart['type'];
   text: string;
@@ -20,6 +21,7 @@ export interface BlockSink {
 /** Turns events into blocks that follow one another, for the dialects that open and close each. */
 export class BlockSequencer {
   private current?: Block;
+  private text = new GrowingText();
   /** Chat may interleave its calls' arguments: what comes amid an unfinished call waits here. */
   private held?: AnswerBuilder;
 
@@ -28,6 +30,7 @@ export class BlockSequencer {
   /** Carries on a block that relayed frames opened. */
   adopt(block: Block): void {
     this.current = block;
+    this.text = new GrowingText(block.text);
   }
 
   write(event: AnswerEvent): string {
@@ -71,7 +74,7 @@ export class BlockSequencer {
   }
 
   private holds(event: AnswerEvent): boolean {
-    if (!this.held && this.current?.call && !parseObject(this.current.text)) {
+    if (!this.held && this.current?.call && !parseObject(this.text.toString())) {
       this.held = new AnswerBuilder();
     }
     this.held?.add(event);
@@ -80,20 +83,21 @@ export class BlockSequencer {
 
   private open(block: Block): string {
     const closing = this.close();
-    this.current = block;
+    this.adopt(block);
     return closing + this.sink.openBlock(block);
   }
 
   private extend(delta: string): string {
     if (!this.current || delta === '') return '';
-    this.current.text += delta;
+    this.text.add(delta);
     return this.sink.extendBlock(this.current, delta);
   }
 
   private close(): string {
     const block = this.current;
     if (!block) return '';
-    const noArguments = block.call && block.text === '' ? this.extend('{}') : '';
+    const noArguments = block.call && this.text.toString() === '' ? this.extend('{}') : '';
+    block.text = this.text.toString();
     this.current = undefined;
     return noArguments + this.sink.closeBlock(block);
   }
