@@ -1,6 +1,9 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { EnvHttpProxyAgent, Pool, ProxyAgent, type Dispatcher } from 'undici';
+import { EnvHttpProxyAgent, ProxyAgent } from 'undici';
 import { isLoopback } from '#config';
+import { Connections } from './connections.js';
+
+type Dispatcher = Pick<Connections, 'dispatch' | 'destroy'>;
 
 /** The keep-alive pools that every provider's calls share. */
 @Injectable()
@@ -34,5 +37,5 @@ function createDispatcher(
   const proxied = [HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].some(Boolean);
   // A local model's prompts must not leave the machine because a shell has a proxy set.
   const local = isLoopback(new URL(origin).hostname.replace(/^\[|\]$/g, ''));
-  return proxied && !local ? new EnvHttpProxyAgent(options) : new Pool(origin, options);
+  return proxied && !local ? new EnvHttpProxyAgent(options) : new Connections(origin, options);
 }
