@@ -6,7 +6,7 @@ import { SpendGauge, UsageLedger } from '#ratelimit';
 import { Fleet } from '#redis';
 import { createLog } from '#telemetry';
 import { createApiApplication, createOpsApplication, listen } from './applications.js';
-import { stopPretenuring } from './garbage-collector.js';
+import { tuneGarbageCollector } from './garbage-collector.js';
 import { GatewayModule } from './gateway.module.js';
 
 export interface Addresses {
@@ -25,7 +25,7 @@ export async function runGateway(
   initial: Config,
   { source, simulator }: Options,
 ): Promise<Addresses> {
-  stopPretenuring();
+  tuneGarbageCollector();
   const { server } = initial;
   const config = new LiveConfig(initial);
   const log = createLog();

@@ -4,10 +4,13 @@ import {
   type ExecutionContext,
   type NestInterceptor,
 } from '@nestjs/common';
-import { Observable } from 'rxjs';
+import { of, type Observable } from 'rxjs';
 import { Log, toGatewayError, type GatewayError, type Outcome } from '#core';
 import { InFlight, RequestRecorder } from '#telemetry';
 import type { GatewayRequest } from './http/gateway-request.js';
+
+/** The reply is ours to write, so Nest and Fastify need keep nothing for as long as a stream lasts. */
+const NOTHING_TO_SEND = of(undefined);
 
 /** The outermost interceptor: ends the reply, runs the finalizers once, and records the request. */
 @Injectable()
@@ -21,19 +24,16 @@ export class TelemetryInterceptor implements NestInterceptor<Outcome, undefined>
   intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<undefined> {
     const request = context.getArgByIndex<GatewayRequest>(0);
     const place = this.inFlight.add(request.exchange);
-    return new Observable((subscriber) => {
-      const conclude = (error: GatewayError | undefined) => {
-        this.conclude(request, error);
-        this.inFlight.remove(place);
-        subscriber.next(undefined);
-        subscriber.complete();
-      };
-      // Never unsubscribed: an abort only signals, and the chain must unwind to settle what it holds.
-      next.handle().subscribe({
-        next: (outcome) => conclude(this.deliver(request, outcome)),
-        error: (thrown) => conclude(toGatewayError(thrown, this.log)),
-      });
+    const conclude = (error: GatewayError | undefined) => {
+      this.conclude(request, error);
+      this.inFlight.remove(place);
+    };
+    // Never unsubscribed: an abort only signals, and the chain must unwind to settle what it holds.
+    next.handle().subscribe({
+      next: (outcome) => conclude(this.deliver(request, outcome)),
+      error: (thrown) => conclude(toGatewayError(thrown, this.log)),
     });
+    return NOTHING_TO_SEND;
   }
 
   private deliver({ responder }: GatewayRequest, outcome: Outcome): GatewayError | undefined {

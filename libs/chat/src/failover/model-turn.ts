@@ -57,7 +57,9 @@ export class ModelTurn {
         search.task.createRelay(search.task.stream, call, () => this.speak(call));
       // Read before the call, whose own failure would tip a window that has only just begun to fill.
       const { badShare } = this.breaker;
-      const end = await this.attempt(call, clearance, relay);
+      const end = await this.attempt(call, clearance.permit, relay);
+      exchange.attempts.push(end.record);
+      clearance.quota?.settle(end.record);
       const { usage } = end.record;
       if (!end.failure) {
         providers.noteRefusedSettings(model, exchange.request, this.refusedSettings);
@@ -138,9 +140,9 @@ export class ModelTurn {
     return undefined;
   }
 
-  private async attempt(
+  private attempt(
     call: ProviderCall,
-    { permit, quota }: Clearance,
+    permit: Permit,
     relay: Relay | undefined,
   ): Promise<AttemptEnd> {
     const { model, exchange, place } = this;
@@ -163,12 +165,7 @@ export class ModelTurn {
     exchange.calls++;
 
     const options = { stream: relay !== undefined, connectMs: timeouts.connectMs };
-    const end = await attempt.run((listener) =>
-      services.providers.send(model, call, options, listener),
-    );
-    exchange.attempts.push(end.record);
-    quota?.settle(end.record);
-    return end;
+    return attempt.run((listener) => services.providers.send(model, call, options, listener));
   }
 
   private speak({ dropped }: ProviderCall): void {
