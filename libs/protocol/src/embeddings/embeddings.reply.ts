@@ -5,6 +5,10 @@ const KEY = Buffer.from('"embedding"');
 const VECTOR_OPENING = /^\s*:\s*["[]/;
 const OPENING_BYTES = 16;
 const FLOAT_BYTES = 4;
+const OLLAMA_VECTORS = '"embeddings":[';
+const FLOAT = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?`;
+/** Bounded, since a pattern's stack grows with its input. A longer vector is parsed. */
+const FLOAT_LIST = new RegExp(String.raw`^\[${FLOAT}(?:,${FLOAT}){0,16383}\]$`);
 
 export function readOpenAiEmbeddings(
   body: Buffer,
@@ -28,9 +32,27 @@ export function readOllamaEmbeddings(
   request: EmbeddingRequest,
   modelName: string,
 ): Answer | undefined {
-  const reply = asObject(parseObject(body.toString()));
+  const text = body.toString();
+  const floats = request.encoding === 'float' ? cutOutVectors(text) : undefined;
+  const reply = asObject(parseObject(floats?.outline ?? text));
   const model = asText(reply.model) ?? modelName;
-  return encodeVectors(asList(reply.embeddings), request, model, asCount(reply.prompt_eval_count));
+  const tokens = asCount(reply.prompt_eval_count);
+  if (!floats) return encodeVectors(asList(reply.embeddings), request, model, tokens);
+  const isWhole = isList(reply.embeddings) && floats.vectors.length === request.inputs.length;
+  return isWhole ? listOf(floats.vectors, model, tokens) : undefined;
+}
+
+/** Ollama's vectors as JSON, if they are as compact as it writes them, so that no float need be read. */
+function cutOutVectors(text: string): { outline: string; vectors: string[] } | undefined {
+  const start = text.indexOf(OLLAMA_VECTORS) + OLLAMA_VECTORS.length;
+  const end = text.indexOf(']]', start) + 1;
+  if (start < OLLAMA_VECTORS.length || end === 0) return undefined;
+  const vectors = text
+    .slice(start + 1, end - 1)
+    .split('],[')
+    .map((floats) => `[${floats}]`);
+  if (text[start] !== '[' || !vectors.every((vector) => FLOAT_LIST.test(vector))) return undefined;
+  return { outline: text.slice(0, start) + text.slice(end), vectors };
 }
 
 /** The body with each vector emptied: it parses only if the body is whole, and no float is read. */
@@ -63,13 +85,19 @@ function encodeVectors(
   tokens: number,
 ): Answer | undefined {
   if (vectors.length !== inputs.length || !vectors.every(isVector)) return undefined;
-  const data = vectors.map((vector, index) => ({
-    object: 'embedding',
-    index,
-    embedding: encoding === 'base64' ? pack(vector) : vector,
-  }));
-  const usage = { prompt_tokens: tokens, total_tokens: tokens };
-  return answerOf(model, tokens, JSON.stringify({ object: 'list', data, model, usage }));
+  const encoded = vectors.map((vector) =>
+    JSON.stringify(encoding === 'base64' ? pack(vector) : vector),
+  );
+  return listOf(encoded, model, tokens);
+}
+
+/** Each vector is JSON already. */
+function listOf(vectors: readonly string[], model: string, tokens: number): Answer {
+  const data = vectors.map(
+    (json, index) => `{"object":"embedding","index":${index},"embedding":${json}}`,
+  );
+  const rest = JSON.stringify({ model, usage: { prompt_tokens: tokens, total_tokens: tokens } });
+  return answerOf(model, tokens, `{"object":"list","data":[${data.join(',')}],${rest.slice(1)}`);
 }
 
 function pack(vector: readonly number[]): string {

@@ -55,6 +55,32 @@ describe('embeddings', () => {
     });
   });
 
+  it("reads Ollama's floats as a parser would, whatever is cut from them or typed in", () => {
+    const reply = '{"model":"e[1]","embeddings":[[0.5,-2,1e-7],[10,0.25]],"prompt_eval_count":3}';
+    const { readAnswer } = callOf(requestOf({ input: ['a', 'b'] }), 'ollama');
+    const vectorsIn = (text) => {
+      try {
+        const { embeddings } = JSON.parse(text);
+        const isVector = (vector) => vector.length > 0 && vector.every(Number.isFinite);
+        return embeddings.length === 2 && embeddings.every(isVector) ? embeddings : undefined;
+      } catch {
+        return undefined;
+      }
+    };
+    for (let at = 0; at <= reply.length; at++) {
+      for (const rest of [
+        '',
+        reply.slice(at + 1),
+        ...[...' ,.0]["x'].map((c) => c + reply.slice(at)),
+      ]) {
+        const damaged = reply.slice(0, at) + rest;
+        const body = readAnswer(Buffer.from(damaged))?.body;
+        const vectors = body && JSON.parse(body).data.map(({ embedding }) => embedding);
+        expect([damaged, vectors]).toEqual([damaged, vectorsIn(damaged)]);
+      }
+    }
+  });
+
   it('forbids Ollama to cut an input', () => {
     expect(callOf(requestOf({}), 'ollama').sent).toMatchObject({ input: ['a'], truncate: false });
   });
