@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 import type { Provider } from '#config';
-import { endOfTurn, joinBuffers, type Answer } from '#core';
+import { endOfTurn, joinBuffers, joinBuffersBriefly, type Answer } from '#core';
 import type { Frame, ProviderCall, StreamReader } from '#protocol';
 import { ADAPTERS } from './adapters/adapters.js';
 import { classifyNetworkError, classifyReply } from './classify.js';
@@ -10,8 +10,8 @@ import { mayStillBeRead } from './sent-pieces.js';
 
 const LARGEST_ANSWER_BYTES = 256 * 2 ** 20;
 const LARGEST_ERROR_BYTES = 64 * 2 ** 10;
-/** One turn may bring megabytes, and a slow caller must get the chance to pause them. */
-const MOST_UNREAD_BYTES = 64 * 2 ** 10;
+/** Some twenty events, which a model that is still writing does not send at once. */
+const BURST_BYTES = 4096;
 /** After a stream's end marker the body may still close by itself, which saves the connection. */
 const LINGER_MS = 1000;
 
@@ -101,9 +101,7 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
     } else if (this.bytes > LARGEST_ANSWER_BYTES) {
       this.fail(providerFault('answer too large', 'never'));
     } else if (this.reader) {
-      // undici hands over each HTTP chunk by itself; those that come together are handled as one.
-      if (this.unread.push(chunk) === 1) this.atEndOfTurn(() => this.readUnread());
-      if (this.bytes - this.bytesRead > MOST_UNREAD_BYTES) this.guarded(() => this.readUnread());
+      this.readSoon(chunk);
     }
   }
 
@@ -136,10 +134,23 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
     else this.fail(this.classify(body.toString('utf8', 0, LARGEST_ERROR_BYTES)));
   }
 
+  /**
+   * undici hands over each HTTP chunk by itself, and those that come together are read as one. A
+   * trickle waits for the end of the turn. A burst waits only for the end of its network read, or
+   * every stream's burst would be held at once, and no slow caller could pause it.
+   */
+  private readSoon(chunk: Buffer): void {
+    if (this.unread.push(chunk) === 1) this.atEndOfTurn(() => this.readUnread());
+    const unreadBytes = this.bytes - this.bytesRead;
+    if (unreadBytes > BURST_BYTES && unreadBytes - chunk.length <= BURST_BYTES) {
+      queueMicrotask(() => this.guarded(() => this.readUnread()));
+    }
+  }
+
   private readUnread(): void {
     if (!this.reader || this.unread.length === 0) return;
     this.bytesRead = this.bytes;
-    this.pass(this.reader.read(joinBuffers(this.unread.splice(0))));
+    this.pass(this.reader.read(joinBuffersBriefly(this.unread.splice(0))));
   }
 
   private atEndOfTurn(step: () => void): void {
