@@ -2,6 +2,7 @@ import type { Candidate, Config, Model, Route } from '#config';
 import { addUsage, NO_USAGE, type Usage } from './answer.js';
 import type { Caller } from './caller.js';
 import type { GatewayError } from './errors.js';
+import { free } from './free.js';
 import type {
   Allowance,
   AttemptRecord,
@@ -83,7 +84,9 @@ export class Exchange {
   calls = 0;
   /** Output has reached the caller, so no other answer can take its place. */
   spoken = false;
-  /** A socket may go on reading the request's bytes after the exchange has finished. */
+  /** The request's bytes and the bodies made from them, which are freed when it finishes. */
+  readonly buffers: Buffer[] = [];
+  /** They are left to the collector instead, since a socket may go on reading them. */
   bodyIsHeld = false;
   /** Set once an answer is whole. */
   outcome?: Outcome;
@@ -159,6 +162,7 @@ export class Exchange {
     if (this.finished) return;
     this.finished = true;
     for (const finalizer of this.finalizers) finalizer();
+    if (!this.bodyIsHeld) this.buffers.forEach(free);
   }
 }
 

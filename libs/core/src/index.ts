@@ -5,6 +5,7 @@ export * from './end-of-turn.js';
 export * from './errors.js';
 export * from './exchange.js';
 export * from './exchange.interceptor.js';
+export * from './free.js';
 export * from './join-buffers.js';
 export * from './log.js';
 export * from './long-text.js';

@@ -31,7 +31,7 @@ export interface Frame {
   readonly end?: 'marker' | 'error' | 'unreadable';
 }
 
-/** Turns a provider's bytes, split anywhere, into frames. It never throws. */
+/** Turns a provider's bytes, split anywhere, into frames. It never throws, and keeps no bytes. */
 export interface StreamReader {
   read(bytes: Buffer): Frame[];
   /** At the body's end: a last frame that lacked its line ending, if it is whole. */
@@ -67,7 +67,7 @@ export interface CallTarget {
 export interface ProviderCall {
   /** `chat` is the provider's main API: Chat Completions, Messages, or Ollama's chat. */
   readonly endpoint: Endpoint;
-  /** A large body comes as pieces to send in turn. Only these may be views of the caller's bytes. */
+  /** A large body comes as pieces to send in turn. Only these may be views of the caller's bytes, and none that is large is from Node's shared pool. */
   readonly body: Buffer | Buffer[] | string;
   /** These go over the provider's usual headers. Names are in lower case. */
   readonly headers?: Readonly<Record<string, string>>;

@@ -163,6 +163,7 @@ export class ModelTurn {
     this.lane.onCancel(() => attempt.cancel());
     if (place.calls++ === 0) services.budget.noteCall();
     exchange.calls++;
+    if (Array.isArray(call.body)) exchange.buffers.push(...call.body);
 
     const options = { stream: relay !== undefined, connectMs: timeouts.connectMs };
     return attempt.run((listener) => services.providers.send(model, call, options, listener));

@@ -1,21 +1,7 @@
-import { MessageChannel } from 'node:worker_threads';
+import { free } from '#core';
 
-/** Smaller buffers may be slices of Node's shared pool, and weigh little on the collector. */
-const LEAST_FREED_BYTES = 16 * 1024;
 /** A declared length is only a claim, so room is made for no more than this many times what has come. */
 const MOST_TRUST = 16;
-
-const nowhere = new MessageChannel().port1;
-nowhere.close();
-
-/**
- * Gives a buffer's memory back now, and leaves every view of it empty. Left to the collector, each
- * few dozen megabytes of bodies would cost a full collection, which is more than all their other work.
- * No socket may still be writing from it.
- */
-export function free({ buffer, length }: Buffer): void {
-  if (length >= LEAST_FREED_BYTES) nowhere.postMessage(undefined, [buffer as ArrayBuffer]);
-}
 
 /** Gathers a body in memory of its own, which can therefore be freed. */
 export class BodyBuffer {

@@ -7,7 +7,6 @@ import { LiveConfig, parseDurationMs, type Route } from '#config';
 import { checkSessionId } from '#conversation';
 import { Exchange, invalidRequest } from '#core';
 import { parseJsonBody, type RequestHeaders } from '#protocol';
-import { free } from './body-buffer.js';
 import { Speaks, type GatewayRequest } from './gateway-request.js';
 import { readBody } from './read-body.js';
 import { Responder } from './responder.js';
@@ -52,7 +51,7 @@ export class ExchangeGuard implements CanActivate {
       startedAt: performance.now(),
       totalMs: totalMsOf(route, header(headers, 'x-seawall-timeout')),
     });
-    exchange.onFinish(() => exchange.bodyIsHeld || free(body.bytes));
+    exchange.buffers.push(body.bytes);
     http.exchange = exchange;
     http.responder = new Responder(reply.hijack().raw, api, exchange);
     return true;

@@ -92,7 +92,10 @@ function itemSpans({ value, bytes, members }: JsonBody, key: string): Map<unknow
 
 /** Large pieces are sent from where they are, and each run of others is joined. */
 function assemble(pieces: readonly JsonPiece[]): Buffer | Buffer[] {
-  if (!pieces.some(isLarge)) return join(pieces);
+  if (!pieces.some(isLarge)) {
+    const whole = join(pieces);
+    return isLarge(whole) ? [whole] : whole;
+  }
   const buffers: Buffer[] = [];
   let run: JsonPiece[] = [];
   for (const piece of pieces) {
@@ -113,7 +116,8 @@ function isLarge(piece: JsonPiece): boolean {
 function join(pieces: readonly JsonPiece[]): Buffer {
   let length = 0;
   for (const piece of pieces) length += Buffer.byteLength(piece);
-  const joined = Buffer.allocUnsafe(length);
+  const joined =
+    length < LARGE_PIECE_BYTES ? Buffer.allocUnsafe(length) : Buffer.allocUnsafeSlow(length);
   let at = 0;
   for (const piece of pieces) {
     if (typeof piece === 'string') {
