@@ -82,17 +82,24 @@ export class MemoryLimitStore implements LimitStore {
    * Any other may have been emptied through another replica, and must not be able to wait longer.
    */
   recallRefusal({ claims }: Ticket, now: number): readonly number[] | undefined {
-    let [knownMs, unknownMs] = [0, 0];
+    const levels: number[] = [];
+    let knownMs = 0;
+    let unknownMs = 0;
     for (const claim of claims) {
       const { meter } = claim;
-      if (meter.limit === 'concurrency') continue;
+      if (meter.limit === 'concurrency') {
+        levels.push(this.levelOf(meter, now));
+        continue;
+      }
       const level = meter.limit === 'requests' ? this.levels.find(meter) : undefined;
       if (!level?.confirmed || now - level.at > RECALL_MS) return undefined;
-      const waitMs = waitMsFor(claim, drained(level, meter.drainPerMs, now));
+      const value = drained(level, meter.drainPerMs, now);
+      const waitMs = waitMsFor(claim, value);
+      levels.push(value);
       if (waitMs > 0) knownMs = Math.max(knownMs, waitMs);
       else unknownMs = Math.max(unknownMs, 1 / meter.drainPerMs);
     }
     const isSure = knownMs > 0 && Math.ceil(knownMs / 1000) * 1000 >= unknownMs;
-    return isSure ? claims.map(({ meter }) => this.levelOf(meter, now)) : undefined;
+    return isSure ? levels : undefined;
   }
 }
