@@ -52,7 +52,7 @@ async function whileOpen(target, { upstream }, seconds, read) {
 /** The streams' own CPU is counted in, and they share the provider's pool of connections. */
 async function cpuOfSmall(target) {
   const request = target.request(small);
-  await runLoad(request, small, 5);
+  await runLoad(request, small, 10);
   const before = cpuMicroseconds(target.pid);
   const { requests } = await runLoad(request, small, 3);
   return (cpuMicroseconds(target.pid) - before) / requests;

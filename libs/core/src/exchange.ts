@@ -86,8 +86,8 @@ export class Exchange {
   spoken = false;
   /** The request's bytes and the bodies made from them, which are freed when it finishes. */
   readonly buffers: Buffer[] = [];
-  /** They are left to the collector instead, since a socket may go on reading them. */
-  bodyIsHeld = false;
+  /** Calls whose socket may yet read them. While there is one, they are left to the collector. */
+  bufferReaders = 0;
   /** Set once an answer is whole. */
   outcome?: Outcome;
 
@@ -162,7 +162,7 @@ export class Exchange {
     if (this.finished) return;
     this.finished = true;
     for (const finalizer of this.finalizers) finalizer();
-    if (!this.bodyIsHeld) this.buffers.forEach(free);
+    if (this.bufferReaders === 0) this.buffers.forEach(free);
   }
 }
 

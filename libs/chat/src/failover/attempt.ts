@@ -83,6 +83,7 @@ export class Attempt implements CallListener {
           timeouts.totalMs,
         );
       }
+      exchange.bufferReaders++;
       this.upstream = send(this);
     });
   }
@@ -248,7 +249,7 @@ export class Attempt implements CallListener {
     clearTimeout(this.timer);
     clearTimeout(this.totalTimer);
     this.upstream?.cancel();
-    if (this.upstream?.holdsBody) this.setup.exchange.bodyIsHeld = true;
+    if (!this.upstream?.holdsBody) this.setup.exchange.bufferReaders--;
     // Counting tokens is another service at the provider, and says nothing of the model.
     this.setup.permit.settle(this.setup.exchange.request.kind === 'count' ? undefined : verdict);
     resolve(end);
