@@ -3,7 +3,7 @@ import { runLoad, sendOnce, userOf } from './load.js';
 import { median } from './support/figures.js';
 import { cpuMicroseconds, residentMb } from './support/usage.js';
 
-const FIRST_WARM_UP = { requests: 40_000, mostRuns: 20 };
+const FIRST_WARM_UP_RUNS = 20;
 const LEAD_IN_SHARE = 1 / 3;
 const DIRECT_SECONDS = 0.3;
 
@@ -31,11 +31,11 @@ async function warmUp({ name, target, request }, scenario, seconds) {
   const primed = scenario.status === 200 ? 1 : scenario.users;
   for (let user = 1; user <= primed; user++) await sendOnce(request, userOf(scenario.tier, user));
 
-  // A new process is warmed by count, since the slower target needs longer to be compiled as well.
-  let requestsLeft = warmed.has(target) ? 1 : FIRST_WARM_UP.requests;
+  // The compiler shares the one core with the load, so a new process takes many seconds to settle.
+  const runs = warmed.has(target) ? 1 : FIRST_WARM_UP_RUNS;
   warmed.add(target);
-  for (let run = 0; run < FIRST_WARM_UP.mostRuns && requestsLeft > 0; run++) {
-    requestsLeft -= (await runLoad(request, scenario, Math.min(seconds, 1))).requests;
+  for (let run = 0; run < runs; run++) {
+    await runLoad(request, scenario, Math.min(seconds, 1));
     // The first look at the metrics sends new shapes through shared code, which is then compiled anew.
     await target.afterRun?.();
   }
