@@ -11,7 +11,7 @@ RUN npm prune --omit=dev --ignore-scripts
 
 FROM node:24-alpine
 WORKDIR /app
-# Node 24 would let its young generation grow to 128 MB, which costs memory and, with large prompts, CPU.
+# Node 24 would let its young generation grow to 128 MB, in every replica.
 ENV NODE_OPTIONS=--max-semi-space-size=16
 ENV NODE_ENV=production
 COPY --from=build /app/package.json ./
