@@ -9,7 +9,7 @@ import { measure } from './measure.js';
 import { MEMORY_RUNS } from './memory/index.js';
 import { installPortkey, PORTKEY_VERSION, startPortkeyTarget } from './portkey.js';
 import { report } from './report.js';
-import { HEADLINE, SCENARIOS } from './scenarios.js';
+import { HEADLINE, inTurns, SCENARIOS } from './scenarios.js';
 import { startSeawallTarget } from './seawall.js';
 import { listOf, positive } from './support/arguments.js';
 import { resultsDir, saveResult } from './support/figures.js';
@@ -73,10 +73,9 @@ async function measureScenarios(rig, label) {
   const results = {};
   for (const [groupLabel, group] of groups) {
     const targets = await startTargets(group, rig, groupLabel);
-    for (const scenario of group) {
-      console.error(`${label}: ${scenario.name}`);
-      rig.upstream.prepare(scenario);
-      results[scenario.name] = await measure(scenario, targets, rig, timing);
+    for (const together of inTurns(group)) {
+      console.error(`${label}: ${together.map(({ name }) => name).join(', ')}`);
+      Object.assign(results, await measure(together, targets, rig, timing));
     }
     await Promise.all(Object.values(targets).map((target) => target.stop()));
   }

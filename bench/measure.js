@@ -9,24 +9,38 @@ const DIRECT_SECONDS = 0.3;
 
 const warmed = new WeakSet();
 
-/** Each target's figures for one scenario: the medians of runs in which the targets take turns. */
-export async function measure(scenario, targets, rig, { seconds, runs }) {
-  const entrants = Object.entries(targets)
-    .filter(([name]) => scenario.only?.includes(name) ?? true)
-    .map(([name, target]) => ({ name, target, request: target.request(scenario), samples: [] }));
-  if (entrants.length === 0) return {};
-
-  for (const entrant of entrants) await warmUp(entrant, scenario, seconds);
-  const directMs = await upstreamMs(scenario, rig, Math.min(seconds, DIRECT_SECONDS));
+/** Figures by scenario and target: the medians of runs in which they all take turns. */
+export async function measure(scenarios, targets, rig, { seconds, runs }) {
+  const entrants = [];
+  for (const scenario of scenarios) {
+    entrants.push(...(await entrantsFor(scenario, targets, rig, seconds)));
+  }
   for (let run = 0; run < runs; run++) {
     for (const entrant of run % 2 === 0 ? entrants : entrants.toReversed()) {
-      entrant.samples.push(await sample(entrant, scenario, rig, seconds, directMs));
+      entrant.samples.push(await sample(entrant, rig, seconds));
     }
   }
-  return Object.fromEntries(entrants.map(({ name, samples }) => [name, medians(samples)]));
+  const results = {};
+  for (const { scenario, name, samples } of entrants) {
+    (results[scenario.name] ??= {})[name] = medians(samples);
+  }
+  return results;
 }
 
-async function warmUp({ name, target, request }, scenario, seconds) {
+/** Each target that runs the scenario, warmed up. */
+async function entrantsFor(scenario, targets, rig, seconds) {
+  rig.upstream.prepare(scenario);
+  const entrants = Object.entries(targets)
+    .filter(([name]) => scenario.only?.includes(name) ?? true)
+    .map(([name, target]) => ({ scenario, name, target, request: target.request(scenario) }));
+  if (entrants.length === 0) return [];
+
+  for (const entrant of entrants) await warmUp(entrant, seconds);
+  const directMs = await upstreamMs(scenario, rig, Math.min(seconds, DIRECT_SECONDS));
+  return entrants.map((entrant) => ({ ...entrant, directMs, samples: [] }));
+}
+
+async function warmUp({ scenario, name, target, request }, seconds) {
   // A refusal needs each user's quota spent, and a hit needs an entry.
   const primed = scenario.status === 200 ? 1 : scenario.users;
   for (let user = 1; user <= primed; user++) await sendOnce(request, userOf(scenario.tier, user));
@@ -61,7 +75,7 @@ async function upstreamMs(scenario, rig, seconds) {
   return (await runLoad(request, { ...scenario, connections }, seconds)).p50Ms;
 }
 
-async function sample({ name, target, request }, scenario, { redis }, seconds, directMs) {
+async function sample({ scenario, name, target, request, directMs }, { redis }, seconds) {
   // Meanwhile the last target, on the same core, finishes collecting its garbage, and this one wakes up.
   await runLoad(request, scenario, seconds * LEAD_IN_SHARE);
   const [before, redisBefore] = [target.pid, redis.pid].map(cpuMicroseconds);

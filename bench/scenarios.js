@@ -21,6 +21,7 @@ const seawallOnly = { only: ['seawall'] };
  *   first `atOnce`.
  * - `status` and `marker` are what every reply must have; `replyHeaders` are checked on one.
  * - `goal` and `least` are how many times less CPU than Portkey's it should take.
+ * - `beside` names the scenario that it is compared with, and so takes turns with.
  */
 export const scenario = (name, settings) => ({
   name,
@@ -53,14 +54,21 @@ export const SCENARIOS = Object.entries({
     replyHeaders: { 'x-seawall-cache': 'hit' },
     ...seawallOnly,
   },
-  refusal: { tier: 'spent', status: 429, marker: 'error', staysInGateway: true, ...seawallOnly },
+  refusal: {
+    tier: 'spent',
+    status: 429,
+    marker: 'error',
+    staysInGateway: true,
+    beside: 'small',
+    ...seawallOnly,
+  },
   'open-breaker': {
     behindOpenBreaker: true,
     replyHeaders: { 'x-seawall-fallback-reason': 'circuit_open' },
     ...seawallOnly,
   },
   'users-1k': { users: 1000, ...seawallOnly },
-  'users-10k': { users: 10_000, ...seawallOnly },
+  'users-10k': { users: 10_000, beside: 'users-1k', ...seawallOnly },
   'routes-100': { routes: 100, ...seawallOnly },
   'routes-1k': { routes: 1000, ...seawallOnly },
 
@@ -74,7 +82,7 @@ export const SCENARIOS = Object.entries({
 
   stream: { ...stream, goal: 6, least: 4 },
   'stream-paced': { ...stream, paceMs: 4 },
-  'stream-2k': { ...streamOf(2000), ...seawallOnly },
+  'stream-2k': { ...streamOf(2000), beside: 'stream', ...seawallOnly },
   'messages-stream': { api: 'messages', provider: 'anthropic', ...stream },
   'responses-stream': { api: 'responses', ...stream },
   'chat-to-anthropic-stream': { provider: 'anthropic', ...stream, ...translated },
@@ -101,6 +109,12 @@ export const SCENARIOS = Object.entries({
     ...translated,
   },
 }).map(([name, settings]) => scenario(name, settings));
+
+/** Groups the scenarios that are measured in turns, since the machine's speed drifts over minutes. */
+export function inTurns(scenarios) {
+  const leads = scenarios.filter(({ beside }) => !scenarios.some(({ name }) => name === beside));
+  return leads.map((lead) => [lead, ...scenarios.filter(({ beside }) => beside === lead.name)]);
+}
 
 /** Pairs of scenarios, the second with ten times as much of one thing. */
 export const TENFOLD = {
