@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { agentConversation, chinese } from './conversation.js';
+import { asMessages, asResponses } from './dialects.js';
 
 const SENTENCE = 'The harbour master wrote "high water at 6:40" in the log, and went home.\n';
 
@@ -25,7 +26,14 @@ function contentOf(scenario) {
   ];
 }
 
-const messagesOf = (scenario) => [{ role: 'user', content: contentOf(scenario) }];
+function conversationOf(scenario) {
+  if (scenario.conversationBytes) return agentConversation(scenario.conversationBytes);
+  const messages = [{ role: 'user', content: contentOf(scenario) }];
+  return { messages, tools: scenario.answer?.toolCalls && [tideTool] };
+}
+
+const textsOf = (scenario) =>
+  scenario.texts ? Array(scenario.texts).fill(promptOf(scenario)) : promptOf(scenario);
 
 /** Each API that a caller can use: its path, the provider type that speaks it, and its body. */
 export const APIS = {
@@ -34,12 +42,10 @@ export const APIS = {
     native: 'openai',
     body: (scenario, model) => ({
       model,
-      messages: messagesOf(scenario),
+      ...conversationOf(scenario),
       // Portkey sends Anthropic no cap of its own.
       max_tokens: scenario.provider === 'anthropic' ? 4096 : undefined,
-      tools: scenario.answer?.toolCalls && [tideTool],
       stream: scenario.stream,
-      ...(scenario.conversationBytes && agentConversation(scenario.conversationBytes)),
     }),
   },
   messages: {
@@ -48,19 +54,23 @@ export const APIS = {
     body: (scenario, model) => ({
       model,
       max_tokens: 4096,
-      messages: messagesOf(scenario),
+      ...asMessages(conversationOf(scenario)),
       stream: scenario.stream,
     }),
   },
   responses: {
     path: '/v1/responses',
     native: 'openai',
-    body: (scenario, model) => ({ model, input: promptOf(scenario), stream: scenario.stream }),
+    body: (scenario, model) => ({
+      model,
+      ...asResponses(conversationOf(scenario)),
+      stream: scenario.stream,
+    }),
   },
   embeddings: {
     path: '/v1/embeddings',
     native: 'openai',
-    body: (scenario, model) => ({ model, input: promptOf(scenario), dimensions: 1536 }),
+    body: (scenario, model) => ({ model, input: textsOf(scenario), dimensions: 1536 }),
   },
   simple: {
     path: '/api/chat',
@@ -68,6 +78,7 @@ export const APIS = {
       route,
       message: promptOf(scenario),
       sessionId: scenario.session,
+      stream: scenario.stream,
     }),
   },
 };

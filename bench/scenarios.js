@@ -1,18 +1,42 @@
 const KB = 1000;
 const MB = 1000 * KB;
 
+const words = (count) => Array.from({ length: count }, (_, index) => `word${index} `);
 const streamOf = (chunks) => ({ stream: true, answer: { chunks }, marker: `word${chunks - 1} ` });
 const stream = streamOf(200);
+const paced = { ...stream, paceMs: 4 };
+const thinking = { stream: true, answer: { reasoning: words(200), text: 'Hull' }, marker: 'Hull' };
+const callOf = (given) => ({ toolCalls: [{ name: 'tide', arguments: given }] });
+const toolCall = { answer: callOf({ port: 'Hull' }), marker: 'Hull' };
+const toolStream = { stream: true, answer: callOf({ port: words(200).join('') }), marker: 'tide' };
 const large = { promptBytes: 200 * KB, users: 10 };
 const agent = { conversationBytes: 200 * KB, users: 10 };
-const huge = { connections: 4, users: 4 };
-const toolCall = {
-  answer: { toolCalls: [{ name: 'tide', arguments: { port: 'Hull' } }] },
-  marker: 'Hull',
-};
+const few = { connections: 4, users: 4 };
+const huge = { promptBytes: 2 * MB, ...few };
+const image = { imageBytes: 5 * MB, ...few };
 const embeddings = { api: 'embeddings', marker: '"embedding"' };
+const batch = { ...embeddings, texts: 100, promptBytes: 2 * KB, ...few };
 const translated = { goal: 3, least: 2 };
 const seawallOnly = { only: ['seawall'] };
+
+/** From a caller's API to a provider. Portkey translates only Chat Completions. */
+const PATHS = {
+  messages: { api: 'messages', provider: 'anthropic' },
+  responses: { api: 'responses' },
+  'chat-to-anthropic': { provider: 'anthropic', ...translated },
+  'chat-to-ollama': { provider: 'ollama', ...translated },
+  'messages-to-openai': { api: 'messages', ...seawallOnly },
+  'responses-to-anthropic': { api: 'responses', provider: 'anthropic', ...seawallOnly },
+};
+
+/** One kind of request under its own name through Chat Completions, and then on every other path. */
+function onEveryPath(name, settings, bars) {
+  const others = Object.entries(PATHS).map(([path, way]) => [
+    `${path}-${name}`,
+    { ...settings, ...bars, ...way },
+  ]);
+  return { [name]: { ...settings, ...bars }, ...Object.fromEntries(others) };
+}
 
 /**
  * Fills in a scenario.
@@ -39,12 +63,12 @@ export const HEADLINE = ['small', 'prompt-200kb', 'stream'];
 
 /** One process serves them all, so those that swell its memory come last. */
 export const SCENARIOS = Object.entries({
-  small: { goal: 5, least: 3 },
+  ...onEveryPath('small', {}, { goal: 5, least: 3 }),
+  'chat-to-qwen-small': { provider: 'qwen', ...translated },
   'small-alone': { connections: 1 },
-  'tool-call': toolCall,
+  ...onEveryPath('tool-call', toolCall),
   embeddings,
-  messages: { api: 'messages', provider: 'anthropic' },
-  responses: { api: 'responses' },
+  'embeddings-to-ollama': { provider: 'ollama', ...embeddings, ...seawallOnly },
   simple: { api: 'simple', ...seawallOnly },
   'session-turn': { api: 'simple', session: 'bench', ...seawallOnly },
   'every-limit': { tier: 'metered', ...seawallOnly },
@@ -72,42 +96,21 @@ export const SCENARIOS = Object.entries({
   'routes-100': { routes: 100, ...seawallOnly },
   'routes-1k': { routes: 1000, ...seawallOnly },
 
-  'chat-to-anthropic': { provider: 'anthropic', ...translated },
-  'chat-to-anthropic-tool-call': { provider: 'anthropic', ...toolCall, ...translated },
-  'chat-to-qwen': { provider: 'qwen', ...translated },
-  'chat-to-ollama': { provider: 'ollama', ...translated },
-  'embeddings-to-ollama': { provider: 'ollama', ...embeddings, ...seawallOnly },
-  'messages-to-openai': { api: 'messages', ...seawallOnly },
-  'responses-to-anthropic': { api: 'responses', provider: 'anthropic', ...seawallOnly },
-
-  stream: { ...stream, goal: 6, least: 4 },
-  'stream-paced': { ...stream, paceMs: 4 },
+  ...onEveryPath('stream', stream, { goal: 6, least: 4 }),
+  'simple-stream': { api: 'simple', ...stream, ...seawallOnly },
   'stream-2k': { ...streamOf(2000), beside: 'stream', ...seawallOnly },
-  'messages-stream': { api: 'messages', provider: 'anthropic', ...stream },
-  'responses-stream': { api: 'responses', ...stream },
-  'chat-to-anthropic-stream': { provider: 'anthropic', ...stream, ...translated },
-  'chat-to-ollama-stream': { provider: 'ollama', ...stream, ...translated },
-  'messages-to-openai-stream': { api: 'messages', ...stream, ...seawallOnly },
-  'responses-to-anthropic-stream': {
-    api: 'responses',
-    provider: 'anthropic',
-    ...stream,
-    ...seawallOnly,
-  },
+  ...onEveryPath('thinking-stream', thinking),
+  ...onEveryPath('tool-stream', toolStream),
+  ...onEveryPath('stream-paced', paced),
 
-  'prompt-200kb': { ...large, goal: 5, least: 3 },
-  'chat-to-anthropic-200kb': { provider: 'anthropic', ...large, ...translated },
+  ...onEveryPath('prompt-200kb', large, { goal: 5, least: 3 }),
+  'simple-prompt-200kb': { api: 'simple', ...large, ...seawallOnly },
   'chinese-200kb': { chineseBytes: 200 * KB, users: 10, goal: 5, least: 3 },
-  'agent-200kb': { ...agent, goal: 5, least: 3 },
-  'chat-to-anthropic-agent-200kb': { provider: 'anthropic', ...agent, ...translated },
-  'prompt-2mb': { promptBytes: 2 * MB, ...huge },
-  'image-5mb': { imageBytes: 5 * MB, ...huge },
-  'chat-to-anthropic-image-5mb': {
-    provider: 'anthropic',
-    imageBytes: 5 * MB,
-    ...huge,
-    ...translated,
-  },
+  ...onEveryPath('agent-200kb', agent, { goal: 5, least: 3 }),
+  'embeddings-batch': batch,
+  'embeddings-to-ollama-batch': { provider: 'ollama', ...batch, ...seawallOnly },
+  ...onEveryPath('prompt-2mb', huge),
+  ...onEveryPath('image-5mb', image),
 }).map(([name, settings]) => scenario(name, settings));
 
 /** Groups the scenarios that are measured in turns, since the machine's speed drifts over minutes. */

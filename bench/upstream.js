@@ -6,6 +6,7 @@ import { createServer } from 'node:net';
 import { startSimulator } from '#simulator';
 
 const OWN_HEADERS = ['connection', 'keep-alive', 'content-length', 'transfer-encoding', 'date'];
+const ANY_PROMPT_FITS = 10_000_000;
 
 export async function startUpstream() {
   const simulator = await startSimulator();
@@ -33,7 +34,7 @@ export async function startUpstream() {
     baseUrl: (type, name) => simulator.baseUrl(type, name).replace(simulator.url, url),
     /** Sets what the provider of a scenario answers, and how fast its events follow each other. */
     prepare({ name, answer: behaviour, paceMs, atOnce = 1 }) {
-      simulator.script(name, behaviour ?? {});
+      simulator.script(name, { contextWindow: ANY_PROMPT_FITS, ...behaviour });
       paces.set(name, { paceMs, atOnce });
     },
     /** Paced streams that are still being written. */

@@ -8,7 +8,8 @@ const USERS = 1000;
 const SAMPLES = 200;
 const READ = [
   ...['small', 'tool-call', 'embeddings', 'session-turn', 'every-limit', 'cache-hit'],
-  ...['open-breaker', 'stream', 'messages-to-openai-stream', 'chat-to-anthropic', 'prompt-200kb'],
+  ...['open-breaker', 'stream', 'messages-to-openai-stream', 'chat-to-anthropic-small'],
+  'prompt-200kb',
 ];
 const ABORTED = ['stream-paced', 'responses-to-anthropic-stream'];
 

@@ -32,9 +32,8 @@ export const dataEvent = (data: object): string => `data: ${JSON.stringify(data)
 export const namedEvent = (type: string, fields: object = {}): string =>
   `event: ${type}\n${dataEvent({ type, ...fields })}`;
 
-/** Splits a tool call's arguments mid-token, as providers do. */
-export function halves(text: string): string[] {
-  const characters = Array.from(text);
-  const middle = characters.length >> 1;
-  return [characters.slice(0, middle).join(''), characters.slice(middle).join('')];
+/** Splits a tool call's arguments mid-token, as providers do: in two at least, and a few characters each. */
+export function fragments(json: string): string[] {
+  const length = Math.min(8, Math.ceil(json.length / 2));
+  return json.match(new RegExp(`.{1,${length}}`, 'gsu')) ?? [];
 }

@@ -1,5 +1,5 @@
 import type { Answer, Finish, Usage } from '../answer.js';
-import { Frames, halves, namedEvent } from '../frames.js';
+import { Frames, fragments, namedEvent } from '../frames.js';
 import { readShape, refuseIf } from '../rules.js';
 import type { Endpoint } from '../vendor.js';
 import { errorBody } from './error-body.js';
@@ -96,7 +96,7 @@ function outputBlocks(request: MessagesRequest, answer: Answer): OutputBlock[] {
     const block = { type: 'tool_use', id: id('toolu'), name, caller: { type: 'direct' } };
     const json = JSON.stringify(input);
     // A call without arguments streams one empty string, and no braces.
-    const pieces = json === '{}' ? [''] : halves(json);
+    const pieces = json === '{}' ? [''] : fragments(json);
     blocks.push({
       whole: { ...block, input },
       start: { ...block, input: {} },

@@ -1,5 +1,5 @@
 import type { Answer, Usage } from '../answer.js';
-import { dataEvent, Frames, halves } from '../frames.js';
+import { dataEvent, Frames, fragments } from '../frames.js';
 import type { Prompt } from '../prompt.js';
 import { readShape } from '../rules.js';
 import type { Endpoint } from '../vendor.js';
@@ -75,8 +75,8 @@ function completionStream(request: ChatRequest, answer: Answer): Frames {
     frames.event(
       chunk({ tool_calls: [{ index, id: call.id('call'), type: 'function', function: named }] }),
     );
-    for (const half of halves(JSON.stringify(call.arguments))) {
-      frames.output(chunk({ tool_calls: [{ index, function: { arguments: half } }] }));
+    for (const fragment of fragments(JSON.stringify(call.arguments))) {
+      frames.output(chunk({ tool_calls: [{ index, function: { arguments: fragment } }] }));
     }
   }
   frames.event(chunk({}, answer.finish));

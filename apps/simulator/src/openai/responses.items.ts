@@ -1,5 +1,5 @@
 import type { Answer, ToolCall } from '../answer.js';
-import { halves } from '../frames.js';
+import { fragments } from '../frames.js';
 import { ENCRYPTED_REASONING } from './responses.rules.js';
 
 type Event = readonly [type: string, fields: object];
@@ -79,7 +79,7 @@ function callItem(id: string, call: ToolCall): OutputItem {
     id,
     added: { ...item, status: 'in_progress', arguments: '' },
     before: [],
-    deltas: halves(json).map((delta) => ['function_call_arguments.delta', { delta }]),
+    deltas: fragments(json).map((delta) => ['function_call_arguments.delta', { delta }]),
     after: [['function_call_arguments.done', { name: call.name, arguments: json }]],
     done: { ...item, status: 'completed', arguments: json },
   };
