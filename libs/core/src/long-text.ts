@@ -11,6 +11,9 @@ export const LONG_TEXT_MARK = `${randomUUID()}:`;
 
 const BACKSLASH = 0x5c;
 const LETTER_U = 0x75;
+const NOT_BLANK = /\S/;
+/** Few texts open with more white space than this, so few are decoded whole to find a word. */
+const LIKELY_INDENT = 24;
 
 /** Set while `stringifyInPieces` runs. */
 let marked: LongText[] | undefined;
@@ -30,7 +33,7 @@ export class LongText {
   ) {}
 
   toString(): string {
-    return unescape(this.pieces.join(''));
+    return unescapeJson(this.pieces.join(''));
   }
 
   toJSON(): string {
@@ -43,7 +46,7 @@ export class LongText {
   opening(count: number): string {
     const [first = ''] = this.pieces;
     const json = typeof first === 'string' ? Buffer.from(first) : first;
-    return unescape(json.toString('utf8', 0, offsetAfter(json, count)));
+    return unescapeJson(json.toString('utf8', 0, offsetAfter(json, count)));
   }
 
   /** All but the first `count` characters, which must be ASCII and within the `opening`. */
@@ -57,6 +60,13 @@ export class LongText {
 
 export function isText(value: unknown): value is Text {
   return typeof value === 'string' || value instanceof LongText;
+}
+
+/** A text that is empty, or all white space. */
+export function isBlank(text: unknown): boolean {
+  if (!isText(text)) return false;
+  if (typeof text !== 'string' && NOT_BLANK.test(text.opening(LIKELY_INDENT))) return false;
+  return !NOT_BLANK.test(String(text));
 }
 
 export function bytesOf(text: Text): number {
@@ -92,7 +102,8 @@ export function stringifyInPieces(value: unknown): JsonPiece[] {
   }
 }
 
-function unescape(json: string): string {
+/** Decodes what stands between the quotes of a valid JSON string. */
+export function unescapeJson(json: string): string {
   return json.includes('\\') ? (JSON.parse(`"${json}"`) as string) : json;
 }
 

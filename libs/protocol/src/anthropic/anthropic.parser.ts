@@ -1,4 +1,4 @@
-import type { Answer, JsonObject, Usage } from '#core';
+import type { Answer, AnswerEvent, JsonObject, Usage } from '#core';
 import { NO_USAGE } from '#core';
 import type { Frame } from '../codec.js';
 import { makeId } from '../ids.js';
@@ -11,21 +11,28 @@ import {
   isObject,
   parseObject,
 } from '../json/json-values.js';
-import { ReplyParser, textDeltaPattern, toolName } from '../stream/reply-parser.js';
+import { deltaPattern } from '../stream/delta-pattern.js';
+import { argumentsEvent, ReplyParser, textEvent, toolName } from '../stream/reply-parser.js';
 import { decodeAnthropicUsage, decodeStopReason } from './anthropic.outcome.js';
 
 // Anthropic pads its events with spaces.
-const TEXT_DELTA = textDeltaPattern(
-  String.raw`\{"type":"content_block_delta","index":COUNT,`,
-  String.raw`"delta":\{"type":"text_delta","text":TEXT\} *\} *`,
+const DELTA = deltaPattern(
+  String.raw`\{"type":"content_block_delta","index":PLACE,"delta":\{"type":`,
+  `(?:"text_delta","text":TEXT|"thinking_delta","thinking":TEXT|"input_json_delta","partial_json":TEXT)`,
+  String.raw`\} *\} *`,
 );
 
 export class AnthropicParser extends ReplyParser {
-  protected readonly textDelta = TEXT_DELTA;
+  protected readonly delta = DELTA;
   /** Each tool call's place among the calls, by its block's index. */
   private readonly calls = new Map<number, number>();
   private callCount = 0;
   private usage?: Usage;
+
+  protected readMatch([, block, text, thinking, json]: RegExpExecArray): AnswerEvent | undefined {
+    if (json !== undefined) return argumentsEvent(this.calls.get(Number(block)), json);
+    return textEvent('text', text) ?? textEvent('reasoning', thinking);
+  }
 
   protected readEvent(event: JsonObject): Frame['end'] {
     switch (event.type) {

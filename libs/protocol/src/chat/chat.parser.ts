@@ -1,4 +1,4 @@
-import type { FinishReason, JsonObject } from '#core';
+import type { AnswerEvent, FinishReason, JsonObject } from '#core';
 import type { Frame } from '../codec.js';
 import { makeId } from '../ids.js';
 import {
@@ -10,9 +10,11 @@ import {
   isObject,
   isPresent,
 } from '../json/json-values.js';
+import { deltaPattern } from '../stream/delta-pattern.js';
 import {
+  argumentsEvent,
   ReplyParser,
-  textDeltaPattern,
+  textEvent,
   toolName,
   UnreadableReply,
 } from '../stream/reply-parser.js';
@@ -20,9 +22,12 @@ import { decodeChatUsage } from './chat.usage.js';
 
 const METADATA = `"(?:(?:id|model|service_tier|system_fingerprint|obfuscation)":(?:STRING|null)|object":"chat[.]completion[.]chunk"|created":COUNT|usage":null)`;
 const CHOICE_METADATA = `"(?:index":0|logprobs":null|finish_reason":null)`;
-const TEXT_DELTA = textDeltaPattern(
+const REASONING = `"reasoning(?:_content)?":TEXT`;
+const ARGUMENTS = String.raw`"tool_calls":\[\{"index":PLACE,(?:"id":"",)?(?:"type":"function",)?"function":\{"arguments":TEXT\}\}\]`;
+const DELTA = deltaPattern(
   String.raw`\{(?:${METADATA},)*"choices":\[\{(?:${CHOICE_METADATA},)*`,
-  String.raw`"delta":\{(?:"role":"assistant",)?"content":TEXT(?:,"reasoning_content":null)?\}`,
+  String.raw`"delta":\{(?:"role":"assistant",)?(?:"content":TEXT(?:,"reasoning_content":null)?`,
+  String.raw`|(?:"content":(?:null|""),)?(?:${REASONING}|${ARGUMENTS}))\}`,
   String.raw`(?:,${CHOICE_METADATA})*\}\](?:,${METADATA})*\}`,
 );
 
@@ -37,7 +42,7 @@ interface Call {
 }
 
 export class ChatParser extends ReplyParser {
-  protected readonly textDelta = TEXT_DELTA;
+  protected readonly delta = DELTA;
   /** By choice, and by the provider's index within it. */
   private calls?: Map<string, Call>;
   private callCount = 0;
@@ -55,6 +60,11 @@ export class ChatParser extends ReplyParser {
   override frame(data: string, name?: string): Frame {
     if (data.startsWith('[DONE]')) return { events: [], data, end: 'marker' };
     return name === 'error' ? { events: [], name, data, end: 'error' } : super.frame(data, name);
+  }
+
+  protected readMatch([, text, reasoning, slot, json]: RegExpExecArray): AnswerEvent | undefined {
+    if (slot !== undefined) return argumentsEvent(this.calls?.get(`0:${slot}`)?.index, json);
+    return textEvent('text', text) ?? textEvent('reasoning', reasoning);
   }
 
   protected readEvent(chunk: JsonObject): Frame['end'] {

@@ -57,11 +57,12 @@ export class ChatWriter implements StreamWriter {
       case 'tool_call': {
         const { index, id, name } = event;
         (this.callsWithoutArguments ??= new Set()).add(index);
-        return this.callChunk({ index, id, type: 'function', function: { name, arguments: '' } });
+        const call = { index, id, type: 'function', function: { name, arguments: '' } };
+        return this.chunk(JSON.stringify({ tool_calls: [call] }));
       }
       case 'tool_arguments':
         if (event.json !== '') this.callsWithoutArguments?.delete(event.index);
-        return this.callChunk({ index: event.index, function: { arguments: event.json } });
+        return this.argumentsChunk(event.index, event.json);
       case 'finish':
         return this.finish(event.reason);
       case 'usage':
@@ -100,8 +101,9 @@ export class ChatWriter implements StreamWriter {
     return `${this.deltaHead}${delta},"finish_reason":null}]}\n\n`;
   }
 
-  private callChunk(call: object): string {
-    return this.chunk(`{"tool_calls":[${JSON.stringify(call)}]}`);
+  private argumentsChunk(index: number, json: string): string {
+    const call = `{"index":${index},"function":{"arguments":${JSON.stringify(json)}}}`;
+    return this.chunk(`{"tool_calls":[${call}]}`);
   }
 
   private finish(reason: FinishReason): string {
@@ -109,7 +111,7 @@ export class ChatWriter implements StreamWriter {
     this.finished = true;
     let text = '';
     for (const index of this.callsWithoutArguments ?? []) {
-      text += this.callChunk({ index, function: { arguments: '{}' } });
+      text += this.argumentsChunk(index, '{}');
     }
     return `${text}${this.deltaHead}{},"finish_reason":"${reason}"}]}\n\n`;
   }

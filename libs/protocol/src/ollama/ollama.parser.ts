@@ -1,17 +1,22 @@
-import { NO_USAGE, type JsonObject } from '#core';
+import { NO_USAGE, type AnswerEvent, type JsonObject } from '#core';
 import type { Frame } from '../codec.js';
 import { makeId } from '../ids.js';
 import { asCount, asList, asObject, asText, isObject, isPresent } from '../json/json-values.js';
-import { ReplyParser, textDeltaPattern, toolName } from '../stream/reply-parser.js';
+import { deltaPattern } from '../stream/delta-pattern.js';
+import { ReplyParser, textEvent, toolName } from '../stream/reply-parser.js';
 
-const TEXT_DELTA = textDeltaPattern(
+const DELTA = deltaPattern(
   String.raw`\{"model":STRING,"created_at":STRING,`,
-  String.raw`"message":\{"role":"assistant","content":TEXT\},"done":false\}`,
+  String.raw`"message":\{"role":"assistant","content":(?:TEXT|"","thinking":TEXT)\},"done":false\}`,
 );
 
 export class OllamaParser extends ReplyParser {
-  protected readonly textDelta = TEXT_DELTA;
+  protected readonly delta = DELTA;
   private callCount = 0;
+
+  protected readMatch([, text, thinking]: RegExpExecArray): AnswerEvent | undefined {
+    return textEvent('text', text) ?? textEvent('reasoning', thinking);
+  }
 
   protected readWhole(reply: JsonObject): Frame['end'] {
     return this.readEvent(reply);

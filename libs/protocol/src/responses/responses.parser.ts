@@ -1,18 +1,24 @@
-import type { FinishReason, JsonObject } from '#core';
+import type { AnswerEvent, FinishReason, JsonObject } from '#core';
 import type { Frame } from '../codec.js';
 import { makeId } from '../ids.js';
 import { asCount, asList, asObject, asText, isObject, isPresent } from '../json/json-values.js';
+import { deltaPattern } from '../stream/delta-pattern.js';
 import {
+  argumentsEvent,
   ReplyParser,
-  textDeltaPattern,
+  textEvent,
   toolName,
   UnreadableReply,
 } from '../stream/reply-parser.js';
 import { decodeUsage, reasoningText } from './responses.output.js';
 
-const METADATA = String.raw`"(?:(?:item_id|obfuscation)":STRING|(?:sequence_number|output_index|content_index)":COUNT|logprobs":\[\])`;
-const TEXT_DELTA = textDeltaPattern(
-  String.raw`\{"type":"response\.output_text\.delta",(?:${METADATA},)*"delta":TEXT(?:,${METADATA})*\}`,
+const METADATA = String.raw`"(?:(?:item_id|obfuscation)":STRING|(?:sequence_number|output_index|content_index|summary_index)":COUNT|logprobs":\[\])`;
+/** Members come in any order, so these two are looked for ahead. As in JSON, the last counts. */
+const INDEXES = `(?=[^]*"output_index":PLACE)(?:(?=[^]*"summary_index":PLACE)|(?![^]*"summary_index"))`;
+const ITEM_DELTA = String.raw`"(response\.(?:reasoning_(?:summary_)?text|function_call_arguments)\.delta)"${INDEXES}`;
+const DELTA = deltaPattern(
+  String.raw`\{"type":(?:"response\.output_text\.delta"|${ITEM_DELTA}),`,
+  String.raw`(?:${METADATA},)*"delta":TEXT(?:,${METADATA})*\}`,
 );
 
 interface Item {
@@ -25,7 +31,7 @@ interface Item {
 }
 
 export class ResponsesParser extends ReplyParser {
-  protected readonly textDelta = TEXT_DELTA;
+  protected readonly delta = DELTA;
   /** By output index. */
   private readonly items = new Map<number, Item>();
   private callCount = 0;
@@ -36,10 +42,16 @@ export class ResponsesParser extends ReplyParser {
     return data === '[DONE]' ? { events: [], data, end: 'marker' } : super.frame(data, name);
   }
 
-  protected override matchText(data: string): string | undefined {
-    const text = super.matchText(data);
-    if (text !== undefined) this.streamedText = true;
-    return text;
+  protected readMatch([, type, index, summary, delta]: RegExpExecArray): AnswerEvent | undefined {
+    if (type === undefined) {
+      this.streamedText = true;
+      return textEvent('text', delta);
+    }
+    // Only a delta that carries on from the one before it.
+    const item = this.items.get(Number(index));
+    if (item?.toldBy !== type) return undefined;
+    if (type.endsWith('arguments.delta')) return argumentsEvent(item.callIndex, delta);
+    return item.summaryIndex === Number(summary ?? 0) ? textEvent('reasoning', delta) : undefined;
   }
 
   protected readEvent(event: JsonObject): Frame['end'] {

@@ -1,7 +1,8 @@
-import type { Answer, AnswerEvent, JsonObject } from '#core';
+import { unescapeJson, type Answer, type AnswerEvent, type JsonObject } from '#core';
 import { AnswerBuilder } from '../answer-builder.js';
 import type { Frame } from '../codec.js';
 import { asText, parseObject } from '../json/json-values.js';
+import { MAX_MATCHED_LENGTH } from './delta-pattern.js';
 
 /** Reads one reply of one dialect, streamed or whole, into neutral events. */
 export abstract class ReplyParser {
@@ -11,16 +12,20 @@ export abstract class ReplyParser {
   /** `modelName` stands in where a reply does not name its model. */
   constructor(private readonly modelName: string) {}
 
-  /** Matches the commonest frame, a plain text delta, whole. Made by `textDeltaPattern`. */
-  protected abstract readonly textDelta: RegExp;
+  /** Matches the dialect's plain deltas, whole. Made by `deltaPattern`. */
+  protected abstract readonly delta: RegExp;
+
+  /** The one event that parsing the matched frame would give. Undefined has it parsed after all. */
+  protected abstract readMatch(match: RegExpExecArray): AnswerEvent | undefined;
 
   protected abstract readEvent(event: JsonObject): Frame['end'];
 
   protected abstract readWhole(reply: JsonObject): Frame['end'];
 
   frame(data: string, name?: string): Frame {
-    const text = this.started ? this.matchText(data) : undefined;
-    if (text !== undefined) return { events: [{ type: 'text', text }], name, data };
+    const match = this.started && data.length <= MAX_MATCHED_LENGTH && this.delta.exec(data);
+    const delta = match && this.readMatch(match);
+    if (delta) return { events: [delta], name, data };
 
     const event = parseObject(data);
     const end = event ? guarded(() => this.readEvent(event)) : 'unreadable';
@@ -54,30 +59,17 @@ export abstract class ReplyParser {
     this.started = true;
     this.emit({ type: 'start', id: asText(id), model: asText(model) ?? this.modelName });
   }
-
-  protected matchText(data: string): string | undefined {
-    const text = data.length > MAX_MATCHED_LENGTH ? undefined : this.textDelta.exec(data)?.[1];
-    return text?.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
-  }
 }
 
-/** A pattern's backtracking stack grows with its input, and text deltas are short. */
-const MAX_MATCHED_LENGTH = 4096;
+/** The event for what TEXT captured, if it did. */
+export function textEvent(type: 'text' | 'reasoning', captured?: string): AnswerEvent | undefined {
+  return captured === undefined ? undefined : { type, text: unescapeJson(captured) };
+}
 
-const PLAIN = String.raw`[^"\\\x00-\x1f]`;
-const ESCAPE = String.raw`\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})`;
-
-/**
- * A pattern that only well-formed JSON matches, so that a match can stand in for `JSON.parse` at a
- * fraction of its cost. In `shape`, TEXT is the delta, STRING any plain string, COUNT a whole number.
- */
-export function textDeltaPattern(...shape: string[]): RegExp {
-  const source = shape
-    .join('')
-    .replaceAll('STRING', `"${PLAIN}*"`)
-    .replaceAll('COUNT', String.raw`(?:0|[1-9]\d*)`)
-    .replace('TEXT', `"(?!")(${PLAIN}*(?:${ESCAPE}${PLAIN}*)*)"`);
-  return new RegExp(`^${source}$`);
+/** The same, if the call is one with a neutral form. */
+export function argumentsEvent(index?: number, captured?: string): AnswerEvent | undefined {
+  if (index === undefined || captured === undefined) return undefined;
+  return { type: 'tool_arguments', index, json: unescapeJson(captured) };
 }
 
 /** Thrown by a parser at a reply that breaks its dialect's rules. */
