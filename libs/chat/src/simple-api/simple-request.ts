@@ -4,11 +4,14 @@ import { renderPrompt } from '#conversation';
 import {
   addSizes,
   invalidRequest,
+  isBlank,
+  isText,
   LongText,
   sizeOfMessages,
   sizeOfText,
   type JsonBody,
   type Message,
+  type Text,
   type Tool,
 } from '#core';
 import type { Decoded } from '../http/api.js';
@@ -20,7 +23,7 @@ const text = z.string({ error: 'must be a string' });
 /** Unknown fields are refused, since a misspelt `sessionId` would silently lose a conversation. */
 const simpleRequestSchema = z.strictObject(
   {
-    message: text.nullish(),
+    message: z.custom<Text>(isText, { error: 'must be a string' }).nullish(),
     sessionId: text.nullish(),
     route: text.nullish(),
     model: text.nullish(),
@@ -83,7 +86,7 @@ function validate(value: unknown): SimpleRequest {
   throw invalidRequest(`"${field}" ${issue?.message ?? 'is not valid'}.`, field);
 }
 
-function questionOf({ message, prompt, variables }: SimpleRequest, config: Config): string {
+function questionOf({ message, prompt, variables }: SimpleRequest, config: Config): Text {
   if (prompt != null && message != null) {
     throw invalidRequest('Send either "message" or "prompt" with "variables", not both.', 'prompt');
   }
@@ -91,7 +94,9 @@ function questionOf({ message, prompt, variables }: SimpleRequest, config: Confi
     throw invalidRequest('"variables" needs a "prompt" to fill in.', 'prompt');
   }
   const question = prompt == null ? message : renderPrompt(config, prompt, variables ?? {});
-  if (!question?.trim()) throw invalidRequest('"message" is missing or empty.', 'message');
+  if (!question || isBlank(question)) {
+    throw invalidRequest('"message" is missing or empty.', 'message');
+  }
   return question;
 }
 

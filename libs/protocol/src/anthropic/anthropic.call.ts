@@ -1,9 +1,9 @@
-import { isText, type ChatRequest, type Format, type JsonObject, type Tool } from '#core';
+import { isBlank, isText, type ChatRequest, type Format, type JsonObject, type Tool } from '#core';
 import type { ProviderCall } from '../codec.js';
 import { asList, asObject, asText, isList, revise } from '../json/json-values.js';
 import { unsupported, type CallDraft } from '../provider/call-draft.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
-import { isBlank, PromptEncoder } from './anthropic.messages.js';
+import { PromptEncoder } from './anthropic.messages.js';
 import { AnthropicParser, readTokenCount } from './anthropic.parser.js';
 import { repairTurn, withoutBlankText } from './anthropic.repair.js';
 import { fitSchema, schemaObstacle } from './anthropic.schema.js';

@@ -1,5 +1,5 @@
 import {
-  isText,
+  isBlank,
   type CacheMark,
   type InputPart,
   type JsonObject,
@@ -15,22 +15,12 @@ import { sealText } from '../seals.js';
 
 const IMAGE_TYPES = new Set(['image/jpeg', 'image/png', 'image/gif', 'image/webp']);
 const MAX_CACHE_MARKS = 4;
-const NOT_BLANK = /\S/;
-/** Few texts open with more white space than this, so few are decoded whole to find a word. */
-const LIKELY_INDENT = 24;
 
 type WireBlock = Record<string, unknown>;
 
 export interface Turn {
   readonly role: 'user' | 'assistant';
   readonly content: WireBlock[];
-}
-
-/** Anthropic refuses a text block that holds only white space. */
-export function isBlank(text: unknown): boolean {
-  if (!isText(text)) return false;
-  if (typeof text !== 'string' && NOT_BLANK.test(text.opening(LIKELY_INDENT))) return false;
-  return !NOT_BLANK.test(String(text));
 }
 
 export function encodeOutputBlock(part: OutputPart): WireBlock {
@@ -115,6 +105,7 @@ export class PromptEncoder {
     }
   }
 
+  /** Anthropic refuses a text block that holds only white space. */
   private inputBlocks(parts: readonly InputPart[]): WireBlock[] {
     return parts
       .filter((part) => part.type !== 'text' || !isBlank(part.text))

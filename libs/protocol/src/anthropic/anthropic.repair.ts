@@ -1,9 +1,8 @@
 // A caller's conversation may hold turns that other providers wrote, which Anthropic would refuse.
-import type { JsonObject } from '#core';
+import { isBlank, type JsonObject } from '#core';
 import { isList, reviseMember } from '../json/json-values.js';
 import type { CallIds } from '../provider/call-ids.js';
 import { isWrappedSeal } from '../seals.js';
-import { isBlank } from './anthropic.messages.js';
 
 /** The same object unless something had to change, and undefined if nothing of it is left. */
 export function repairTurn(turn: JsonObject, ids: CallIds): JsonObject | undefined {

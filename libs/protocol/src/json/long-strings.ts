@@ -4,7 +4,7 @@ import type { FoundText } from './json-scanner.js';
 
 /** The members that hold a prompt's bulk. Their readers take a `LongText`; all others get a string. */
 const BULKY = new Set([
-  ...['content', 'text', 'input', 'output', 'system', 'instructions', 'description'],
+  ...['content', 'text', 'message', 'input', 'output', 'system', 'instructions', 'description'],
   ...['data', 'url', 'image_url', 'file_data'],
 ]);
 
