@@ -44,6 +44,8 @@ beforeAll(async () => {
     },
     hedged: { hedgeAfter: '50ms' },
     remembered: { b: false },
+    answering: { b: false },
+    shared: { b: false, cache: { ttl: '1m' } },
   });
   const baseUrl = `http://127.0.0.1:${hasty.address().port}/v1`;
   config.providers.hasty = { type: 'openai', apiKey: 'none', baseUrl };
@@ -113,6 +115,56 @@ describe('a large prompt', () => {
     }
     // The gateway hangs up a second after the answer, which on a busy machine may be too soon.
     await waitFor(arrivesWhole);
+  });
+});
+
+describe('a large answer', () => {
+  const answer = promptOf('model', 12_000_000);
+  const isWhole = async (reply) => (await reply.json()).choices[0].message.content === answer;
+  const script = (model, more) => simulator.script(model, { chunks: [answer], ...more });
+
+  /** Freed memory might keep its content, were it not for another answer of the same size. */
+  async function passAnother() {
+    simulator.script('answering-a', { chunks: [promptOf('other', 12_000_000)] });
+    await (await gateway.chat(asking('answering', 'Another'))).arrayBuffer();
+  }
+
+  it('reaches a caller whole who reads it only after others have come and gone', async () => {
+    script('answering-a');
+    const late = await gateway.chat(asking('answering', 'First'));
+    await passAnother();
+    expect(await isWhole(late)).toBe(true);
+  });
+
+  it('reaches each of the callers whole who share one call', async () => {
+    script('shared-a', { headersDelayMs: 500 });
+    const replies = await Promise.all([1, 2, 3].map(() => gateway.chat(asking('shared', 'Same'))));
+    expect(simulator.calls('shared-a')).toHaveLength(1);
+    for (const reply of replies) {
+      expect(await isWhole(reply)).toBe(true);
+      await passAnother();
+    }
+  });
+});
+
+describe('a long message to the simple API', () => {
+  const send = (message, sessionId) =>
+    fetch(`${gateway.url}/api/chat`, {
+      method: 'POST',
+      body: JSON.stringify({ route: 'remembered', message, sessionId }),
+    });
+
+  it('reaches the model whole, and again from its session', async () => {
+    const message = ' '.repeat(600) + promptOf('simple', 100_000);
+    expect((await send(message, 'simple')).status).toBe(200);
+    expect(promptsAt('remembered-a').at(-1) === message).toBe(true);
+    expect((await send('And then?', 'simple')).status).toBe(200);
+    expect(simulator.calls('remembered-a').at(-1).body.messages[0].content === message).toBe(true);
+  });
+
+  it('is refused if it is all white space', async () => {
+    const reply = await send(' \n'.repeat(600));
+    expect([reply.status, await reply.text()]).toEqual([400, expect.stringContaining('empty')]);
   });
 });
 

@@ -14,3 +14,8 @@ nowhere.close();
 export function free({ buffer, length }: Buffer): void {
   if (length >= LEAST_FREED_BYTES) nowhere.postMessage(undefined, [buffer as ArrayBuffer]);
 }
+
+/** For a buffer that was not made here: one that is only part of its memory may share it with anything. */
+export function freeIfWhole(bytes: Buffer): void {
+  if (bytes.length === bytes.buffer.byteLength) free(bytes);
+}

@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
 import type { Provider } from '#config';
-import { endOfTurn, joinBuffers, joinBuffersBriefly, type Answer } from '#core';
+import { endOfTurn, freeIfWhole, joinBuffers, joinBuffersBriefly, type Answer } from '#core';
 import type { Frame, ProviderCall, StreamReader } from '#protocol';
 import { ADAPTERS } from './adapters/adapters.js';
 import { classifyNetworkError, classifyReply } from './classify.js';
@@ -129,6 +129,8 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
       return;
     }
     const body = this.body();
+    // Not as they come, since undici is then still parsing them.
+    if (this.chunks.length > 1) this.chunks.splice(0).forEach(freeIfWhole);
     const answer = this.status < 300 && !this.stream ? this.call.readAnswer(body) : undefined;
     if (answer) this.detach()?.onAnswer(answer);
     else this.fail(this.classify(body.toString('utf8', 0, LARGEST_ERROR_BYTES)));

@@ -1,4 +1,4 @@
-import { free } from '#core';
+import { free, freeIfWhole } from '#core';
 
 /** A declared length is only a claim, so room is made for no more than this many times what has come. */
 const MOST_TRUST = 16;
@@ -20,7 +20,7 @@ export class BodyBuffer {
     if (length > this.room.length) this.grow(length);
     this.room.set(chunk, this.length);
     this.length = length;
-    if (chunk.length === chunk.buffer.byteLength) free(chunk);
+    freeIfWhole(chunk);
   }
 
   private grow(needed: number): void {

@@ -1,11 +1,14 @@
 import type { ServerResponse } from 'node:http';
-import { GatewayError, type Exchange, type Outcome } from '#core';
+import { freeIfWhole, GatewayError, type Exchange, type Outcome } from '#core';
 import { eventsOf } from '#protocol';
 import type { Api } from './api.js';
 import { CallerStream } from './caller-stream.js';
 import { callerLeft } from './read-body.js';
 import { addCost, addRetryAdvice, exchangeHeaders } from './response-headers.js';
 import { sendJson } from './send-json.js';
+
+/** More than one network read, as a batch of embeddings is. */
+const LARGE_REPLY_BYTES = 64 * 1024;
 
 /** The caller's end of an exchange: watches for its leaving and its deadline, and writes its reply. */
 export class Responder {
@@ -43,9 +46,7 @@ export class Responder {
     const { stream, exchange } = this;
     exchange.outcome = outcome;
     if (!stream) {
-      const headers = exchangeHeaders(exchange, outcome);
-      addCost(headers, exchange);
-      sendJson(this.response, 200, headers, this.api.encodeOutcome(outcome, exchange));
+      this.sendWhole(outcome);
       return;
     }
     stream.origin = outcome;
@@ -65,5 +66,17 @@ export class Responder {
     addRetryAdvice(headers, error);
     if (exchange.calls > 0) addCost(headers, exchange);
     sendJson(this.response, error.status, headers, this.api.encodeError(error, exchange.id));
+  }
+
+  private sendWhole(outcome: Outcome): void {
+    const { response, exchange } = this;
+    const headers = exchangeHeaders(exchange, outcome);
+    addCost(headers, exchange);
+    const body = this.api.encodeOutcome(outcome, exchange);
+    // Under a cache, identical requests are sent the very same bytes.
+    if (typeof body !== 'string' && body.length > LARGE_REPLY_BYTES && !exchange.route.cache) {
+      response.on('finish', () => freeIfWhole(body));
+    }
+    sendJson(response, 200, headers, body);
   }
 }
