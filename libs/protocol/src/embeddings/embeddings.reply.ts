@@ -91,13 +91,21 @@ function encodeVectors(
   return listOf(encoded, model, tokens);
 }
 
-/** Each vector is JSON already. */
+/** Each vector is JSON already. They are never joined as text, which would be copied twice more. */
 function listOf(vectors: readonly string[], model: string, tokens: number): Answer {
-  const data = vectors.map(
-    (json, index) => `{"object":"embedding","index":${index},"embedding":${json}}`,
-  );
+  const data = vectors.flatMap((json, index) => [
+    `${index > 0 ? ',' : ''}{"object":"embedding","index":${index},"embedding":`,
+    json,
+    '}',
+  ]);
   const rest = JSON.stringify({ model, usage: { prompt_tokens: tokens, total_tokens: tokens } });
-  return answerOf(model, tokens, `{"object":"list","data":[${data.join(',')}],${rest.slice(1)}`);
+  const closing = Buffer.from(`],${rest.slice(1)}`);
+  const ascii = ['{"object":"list","data":[', ...data];
+  const body = Buffer.allocUnsafe(ascii.reduce((sum, { length }) => sum + length, closing.length));
+  let at = 0;
+  for (const piece of ascii) at += body.write(piece, at, 'latin1');
+  closing.copy(body, at);
+  return answerOf(model, tokens, body);
 }
 
 function pack(vector: readonly number[]): string {
@@ -106,7 +114,7 @@ function pack(vector: readonly number[]): string {
   return bytes.toString('base64');
 }
 
-function answerOf(model: string, inputTokens: number, body: Buffer | string): Answer {
+function answerOf(model: string, inputTokens: number, body: Buffer): Answer {
   const usage = inputTokens > 0 ? { ...NO_USAGE, inputTokens } : undefined;
   return { model, parts: [], native: [], finish: 'stop', usage, body };
 }
