@@ -16,6 +16,8 @@ const huge = { promptBytes: 2 * MB, ...few };
 const image = { imageBytes: 5 * MB, ...few };
 const embeddings = { api: 'embeddings', marker: '"embedding"' };
 const batch = { ...embeddings, texts: 100, promptBytes: 2 * KB, ...few };
+const whole = { goal: 5, least: 3 };
+const streamed = { goal: 6, least: 4 };
 const translated = { goal: 3, least: 2 };
 const seawallOnly = { only: ['seawall'] };
 
@@ -63,7 +65,7 @@ export const HEADLINE = ['small', 'prompt-200kb', 'stream'];
 
 /** One process serves them all, so those that swell its memory come last. */
 export const SCENARIOS = Object.entries({
-  ...onEveryPath('small', {}, { goal: 5, least: 3 }),
+  ...onEveryPath('small', {}, whole),
   'chat-to-qwen-small': { provider: 'qwen', ...translated },
   'small-alone': { connections: 1 },
   ...onEveryPath('tool-call', toolCall),
@@ -96,17 +98,17 @@ export const SCENARIOS = Object.entries({
   'routes-100': { routes: 100, ...seawallOnly },
   'routes-1k': { routes: 1000, ...seawallOnly },
 
-  ...onEveryPath('stream', stream, { goal: 6, least: 4 }),
+  ...onEveryPath('stream', stream, streamed),
   'simple-stream': { api: 'simple', ...stream, ...seawallOnly },
   'stream-2k': { ...streamOf(2000), beside: 'stream', ...seawallOnly },
-  ...onEveryPath('thinking-stream', thinking),
-  ...onEveryPath('tool-stream', toolStream),
-  ...onEveryPath('stream-paced', paced),
+  ...onEveryPath('thinking-stream', thinking, streamed),
+  ...onEveryPath('tool-stream', toolStream, streamed),
+  ...onEveryPath('stream-paced', paced, streamed),
 
-  ...onEveryPath('prompt-200kb', large, { goal: 5, least: 3 }),
+  ...onEveryPath('prompt-200kb', large, whole),
   'simple-prompt-200kb': { api: 'simple', ...large, ...seawallOnly },
-  'chinese-200kb': { chineseBytes: 200 * KB, users: 10, goal: 5, least: 3 },
-  ...onEveryPath('agent-200kb', agent, { goal: 5, least: 3 }),
+  'chinese-200kb': { chineseBytes: 200 * KB, users: 10, ...whole },
+  ...onEveryPath('agent-200kb', agent, whole),
   'embeddings-batch': batch,
   'embeddings-to-ollama-batch': { provider: 'ollama', ...batch, ...seawallOnly },
   ...onEveryPath('prompt-2mb', huge),
