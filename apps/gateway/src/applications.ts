@@ -5,6 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { GatewayErrorFilter } from '#chat';
 import type { ServerSettings } from '#config';
+import { noteNewConnection } from '#core';
 
 /** Room for a burst of connections while the event loop is busy. The system caps it at its own limit. */
 const BACKLOG = 8192;
@@ -31,6 +32,7 @@ export async function createApiApplication(
   const fastify = adapter.getInstance();
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
+  fastify.server.on('connection', noteNewConnection);
   const options = { ...NEST_OPTIONS, bodyParser: false };
   const application = await NestFactory.create<NestFastifyApplication>(module, adapter, options);
   return application;

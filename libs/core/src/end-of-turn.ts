@@ -1,4 +1,8 @@
+/** Each takes a fraction of a millisecond, and the cap keeps a flood of connections from stalling streams. */
+export const MOST_EXTRA_TURNS = 64;
+
 let waiting: Promise<void> | undefined;
+let hasNewConnection = false;
 
 /**
  * Resolves once every socket that is ready now has been read. Requests that wait for it go through
@@ -6,10 +10,25 @@ let waiting: Promise<void> | undefined;
  * other closely. A request that is alone does not wait at all.
  */
 export function endOfTurn(): Promise<void> {
-  return (waiting ??= new Promise((resolve) => {
-    setImmediate(() => {
-      waiting = undefined;
-      resolve();
-    });
-  }));
+  return (waiting ??= new Promise((resolve) => setImmediate(endTurn, resolve, MOST_EXTRA_TURNS)));
+}
+
+/**
+ * Node accepts one connection in each turn of its event loop, so a busy replica, whose turns are long,
+ * would leave new callers in the kernel's queue for seconds. While they keep coming, the waiting work
+ * is therefore put off, which makes the next turn a short one.
+ */
+export function noteNewConnection(): void {
+  hasNewConnection = true;
+}
+
+function endTurn(resolve: () => void, extraTurns: number): void {
+  const moreMayWait = hasNewConnection;
+  hasNewConnection = false;
+  if (moreMayWait && extraTurns > 0) {
+    setImmediate(endTurn, resolve, extraTurns - 1);
+    return;
+  }
+  waiting = undefined;
+  resolve();
 }

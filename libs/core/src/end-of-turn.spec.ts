@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { expect, it } from '@jest/globals';
+import { endOfTurn, MOST_EXTRA_TURNS, noteNewConnection } from './end-of-turn.js';
+
+it('lets the connections that have queued up in before the waiting work goes on', async () => {
+  const accepted = [];
+  const server = createServer((socket) => accepted.push(socket));
+  await once(server.on('connection', noteNewConnection).listen(0, '127.0.0.1'), 'listening');
+  const callers = Array.from({ length: 40 }, () => connect(server.address().port, '127.0.0.1'));
+  await once(server, 'connection');
+  await endOfTurn();
+  const acceptedByThen = accepted.length;
+
+  for (const socket of [...callers, ...accepted]) socket.on('error', () => undefined).destroy();
+  server.close();
+  expect(acceptedByThen).toBe(40);
+});
+
+it.each([
+  ['takes one turn when none comes', 0, 1],
+  ['is not put off for ever by a flood of them', 1000, MOST_EXTRA_TURNS + 1],
+])('%s', async (_, connections, expectedTurns) => {
+  await endOfTurn();
+  let turns = 0;
+  let immediate;
+  const turn = () => {
+    if (turns++ < connections) noteNewConnection();
+    immediate = setImmediate(turn);
+  };
+  immediate = setImmediate(turn);
+  await endOfTurn();
+  clearImmediate(immediate);
+  expect(turns).toBe(expectedTurns);
+});
