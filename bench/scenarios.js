@@ -21,7 +21,7 @@ const streamed = { goal: 6, least: 4 };
 const translated = { goal: 3, least: 2 };
 const seawallOnly = { only: ['seawall'] };
 
-/** From a caller's API to a provider. Portkey translates only Chat Completions. */
+/** From a caller's API to a provider. */
 const PATHS = {
   messages: { api: 'messages', provider: 'anthropic' },
   responses: { api: 'responses' },
