@@ -45,7 +45,9 @@ async function writeLauncher(name, source, folder) {
   for (const base of [join(folder, 'usr/lib'), join(folder, 'lib')]) {
     const entries = await readdir(base).catch(() => []);
     const multiarch = entries.filter((entry) => entry.includes('-linux-'));
-    libraries.push(base, ...multiarch.map((entry) => join(base, entry)));
+    // PulseAudio, which Chromium needs, looks for a library of its own by an absolute path.
+    const folders = multiarch.flatMap((entry) => [entry, join(entry, 'pulseaudio')]);
+    libraries.push(base, ...folders.map((entry) => join(base, entry)));
   }
   const program = join(folder, source.path ?? `usr/bin/${name}`);
   const launcher = join(folder, `run-${name}`);
