@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { invalidRequest, type JsonBody, type JsonObject } from '#core';
+import { invalidRequest, unescapeJson, type JsonBody, type JsonObject } from '#core';
 import { childSpans, endOfKey, type FoundText, type Span } from './json-scanner.js';
 import { withMarks, withoutMarks } from './long-strings.js';
 
@@ -51,6 +51,5 @@ function placeOfFault(bytes: Buffer): string {
 }
 
 function keyOf(bytes: Buffer, member: Span): string {
-  const key = bytes.toString('utf8', member[0] + 1, endOfKey(bytes, member));
-  return key.includes('\\') ? (JSON.parse(`"${key}"`) as string) : key;
+  return unescapeJson(bytes.toString('utf8', member[0] + 1, endOfKey(bytes, member)));
 }
