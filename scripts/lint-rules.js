@@ -13,7 +13,7 @@ const VENDORS = readdirSync(ROOT + VENDORS_FOLDER, { withFileTypes: true })
 /** The catalog, and the two lists that export the vendors and the codecs. */
 const NAMING_ALL = ['libs/catalog/', `${VENDORS_FOLDER}/index.ts`, 'libs/protocol/src/index.ts'];
 /** A codec's folder has its vendor's name, unless it is listed here. */
-const CODECS = { openai: ['chat', 'responses', 'embeddings'] };
+const CODECS = { openai: ['chat', 'responses', 'embeddings'], groq: ['chat'] };
 
 function mayName(vendor, path) {
   const codecs = (CODECS[vendor] ?? [vendor]).map((codec) => `libs/protocol/src/${codec}/`);
@@ -40,13 +40,13 @@ const vendorNames = {
   create: (context) => ({
     Program({ tokens }) {
       const path = relative(ROOT, context.filename).replaceAll(sep, '/');
-      // One vendor may build on another's folder.
-      const isImportOfVendor = ({ value }) =>
-        path.startsWith(VENDORS_FOLDER) && value.startsWith("'../");
+      // One vendor may build on another's folder, and may have that one's name in its address.
+      const buildsOnAnother = ({ value }) =>
+        path.startsWith(VENDORS_FOLDER) && /^'(?:\.\.\/|https:)/.test(value);
       for (const vendor of VENDORS.filter((name) => !mayName(name, path))) {
         const pattern = patternOf(vendor);
         for (const token of tokens) {
-          if (!pattern.test(token.value) || isImportOfVendor(token)) continue;
+          if (!pattern.test(token.value) || buildsOnAnother(token)) continue;
           context.report({ loc: token.loc, messageId: 'named', data: { vendor } });
         }
       }

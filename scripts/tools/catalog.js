@@ -12,6 +12,7 @@ export const catalog = {
     debian: { package: 'redis-server' },
   },
   ollama: { conda: { package: 'ollama=0.24.0=cpu*' } },
+  'llama-server': { conda: { package: 'llama.cpp=9222=cpu*' } },
   k6: { conda: { package: 'k6' } },
   haproxy: { debian: { package: 'haproxy', path: 'usr/sbin/haproxy' } },
   ip: { debian: { package: 'iproute2', path: 'bin/ip' } },

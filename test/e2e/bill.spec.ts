@@ -8,6 +8,7 @@ import {
   rawJson,
   startGateway,
   startSimulator,
+  times,
 } from '../support/index.js';
 
 const price = { input: 2, output: 10 };
@@ -27,6 +28,10 @@ beforeAll(async () => {
     claude: only({ type: 'anthropic' }),
     gpt: only({ name: 'gpt-6.2-sol' }),
     other: only({ name: 'llama' }),
+    audio: { a: { name: 'gpt-audio' }, b: false },
+    searching: only({ type: 'anthropic', limits: { spend: '0.3/day' } }),
+    researching: only({ api: 'responses', limits: { spend: '0.3/day' } }),
+    rich: only({ api: 'responses', limits: { spend: '1000/day' } }),
     capped: only({ type: 'anthropic', limits: { spend: '0.05/day' } }),
   });
   gateway = await startGateway(config);
@@ -61,6 +66,17 @@ describe.each([false, true])('with stream %s', (stream) => {
   it.each([
     ['a compaction', tokens(229, 5, { iterations: [compaction, answering] }), {}, 0.139758],
     ['a compaction listed alone', tokens(229, 5, { iterations: [compaction] }), {}, 0.139758],
+    [
+      "an advisor at its own model's price",
+      tokens(229, 5, {
+        iterations: [
+          tokens(1000, 100, { type: 'advisor_message', model: 'claude-opus-5-5' }),
+          answering,
+        ],
+      }),
+      {},
+      0.006508,
+    ],
     ['one run once', tokens(229, 5, { iterations: [answering] }), {}, 0.000508],
     ['the one-hour cache', tokens(0, 0, written(100_000, 0)), {}, 0.4],
     ['both cache lifetimes', tokens(0, 0, written(100_000, 100_000)), {}, 0.65],
@@ -95,11 +111,30 @@ describe.each([false, true])('with stream %s', (stream) => {
     ['a downgrade', 'gpt', { usage, service_tier: 'default' }, { service_tier: 'fast' }, 0.01],
     ['flex at half', 'gpt', { usage, service_tier: 'flex' }, {}, 0.005],
     ['flex in full on an unknown model', 'other', { usage, service_tier: 'flex' }, {}, 0.01],
+    [
+      'speech at its own rate',
+      'audio',
+      { usage: { ...usage, completion_tokens_details: { audio_tokens: 1000 } } },
+      {},
+      0.064,
+    ],
     ['a long cache', 'gpt', { usage: cacheWrite }, { prompt_cache_options: { ttl: '12h' } }, 0.005],
   ])('Chat charges %s', async (_, model, reported, asked, dollars) => {
     simulator.script(`${model}-a`, rawCompletion(stream, [{ content: 'Yes' }], 'stop', reported));
     const body = { model, messages, stream, ...asked };
     expect(await charged('/v1/chat/completions', body)).toBe(dollars);
+  });
+
+  it('Responses charges a container once, and each image', async () => {
+    const run = { type: 'code_interpreter_call', container_id: 'c' };
+    const answer = { type: 'message', content: [{ type: 'output_text', text: 'Yes' }] };
+    const output = [run, run, { type: 'image_generation_call', quality: 'low' }, answer];
+    const response = { id: 'r', status: 'completed', output, usage: tokens(0, 1000) };
+    simulator.script(
+      'gpt-a',
+      stream ? rawEvents([{ type: 'response.completed', response }]) : rawJson(response),
+    );
+    expect(await charged('/v1/responses', { model: 'gpt', input: 'hi', stream })).toBe(0.056);
   });
 
   it('Responses charges the searches, and not the pages that were opened', async () => {
@@ -124,6 +159,19 @@ describe('a budget of five cents', () => {
     expect([await ask({ speed: 'fast' }), await ask({})]).toEqual([400, 200]);
   });
 
+  it.each([
+    ['a compaction', { context_management: { edits: [{ type: 'compact_20260112' }] } }],
+    ['its searches', { tools: [{ type: 'web_search_20250305', name: 'web_search', max_uses: 8 }] }],
+    [
+      'an advisor',
+      { tools: [{ type: 'advisor_20260301', name: 'advisor', model: 'claude-opus-5-5' }] },
+    ],
+    ["the provider's own fallback", { fallbacks: [{ model: 'claude-opus-5-5' }] }],
+  ])('refuses a request that fits it only without %s', async (_, body) => {
+    const before = simulator.status('capped-a').calls;
+    expect([await ask(body), simulator.status('capped-a').calls]).toEqual([400, before]);
+  });
+
   it('refuses a prompt that fits it only in the short cache', async () => {
     const cached = (ttl) => ({
       max_tokens: 9,
@@ -132,6 +180,30 @@ describe('a budget of five cents', () => {
       ],
     });
     expect([await ask(cached('1h')), await ask(cached('5m'))]).toEqual([400, 200]);
+  });
+});
+
+describe('a hosted tool with no cap of its own', () => {
+  it('cannot take parallel callers past a budget', async () => {
+    simulator.script('searching-a', { searches: 50, firstTokenDelayMs: 50 });
+    const tools = [{ type: 'web_search_20250305', name: 'web_search' }];
+    const ask = () =>
+      gateway.post('/v1/messages', { model: 'searching', max_tokens: 100, messages, tools });
+    const replies = await Promise.all(times(12, ask));
+    const spent = replies.reduce(
+      (sum, { headers }) => sum + Number(headers.get('x-seawall-cost')),
+      0,
+    );
+    expect(spent).toBeGreaterThan(0.05);
+    expect(spent).toBeLessThanOrEqual(0.3);
+  });
+
+  it('gets a cap on Responses only where the budget calls for one', async () => {
+    const capAt = async (model) => {
+      await gateway.post('/v1/responses', { model, input: 'hi', tools: [{ type: 'web_search' }] });
+      return simulator.calls(`${model}-a`).at(-1).body.max_tool_calls;
+    };
+    expect([await capAt('researching'), await capAt('rich')]).toEqual([1, undefined]);
   });
 });
 

@@ -37,8 +37,9 @@ const SDKS = {
     embeddings: (sdk) => sdk.embed({ model: 'm', input: 'hi' }),
   },
 };
-// Qwen's docs send its users to OpenAI's SDK.
-SDKS.qwen = SDKS.openai;
+// Their docs send their users to OpenAI's SDK.
+const COMPATIBLE = ['deepseek', 'groq', 'mistral', 'openrouter', 'together', 'vllm', 'xai'];
+for (const type of ['qwen', ...COMPATIBLE]) SDKS[type] = SDKS.openai;
 
 /** These tell of the client or the connection, and not of the API. */
 const OF_THE_CLIENT =
@@ -56,6 +57,7 @@ function ours(type, endpoint, settings) {
 describe.each([
   ['openai', '/v1', ['chat', 'responses', 'embeddings']],
   ['qwen', '/compatible-mode/v1', ['chat', 'embeddings']],
+  ...COMPATIBLE.map((type) => [type, '/v1', ['chat']]),
   ['anthropic', '/behind/a/proxy', ['chat', 'count_tokens']],
   ['ollama', '', ['chat', 'embeddings']],
 ])('%s', (type, basePath, endpoints) => {

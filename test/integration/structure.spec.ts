@@ -22,7 +22,7 @@ describe('the lint rule on vendor names', () => {
       0,
     ],
     ['libs/protocol/src/anthropic/anthropic.call.ts', "export const name = 'anthropic';", 0],
-    ['libs/catalog/src/families.ts', "export const seller = 'openai';", 0],
+    ['libs/catalog/src/traits.ts', "export const seller = 'openai';", 0],
   ];
 
   it("is in the project's config, and finds a name only where it does not belong", () => {

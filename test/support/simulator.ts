@@ -1,11 +1,18 @@
 import { type ProviderType, type Simulator, startSimulator as start } from '#simulator';
 import { onCleanup } from './cleanup.js';
 
-const MODEL_NAMES: Record<ProviderType, string> = {
+export const MODEL_NAMES: Record<ProviderType, string> = {
   openai: 'gpt-6.2-sol',
   anthropic: 'claude-sonnet-5-6',
   qwen: 'qwen3.8-max',
   ollama: 'llama3.2',
+  deepseek: 'deepseek-v4-pro',
+  groq: 'openai/gpt-oss-120b',
+  mistral: 'mistral-medium-latest',
+  openrouter: 'google/gemini-3-flash-preview',
+  together: 'moonshotai/Kimi-K2.5',
+  vllm: 'Qwen/Qwen3.6-27B',
+  xai: 'grok-4.7',
 };
 
 /** A provider's type, or that with more of the model's settings. */

@@ -41,11 +41,13 @@ export function composeAnswer(provider: string, prompt: Prompt, scripted: Behavi
     id: (prefix: string) => call.id ?? `${prefix}_${serial}n${index}`,
   }));
   const calling = toolCalls.length > 0;
-  const { text, finish, stopSequence } = replyText(provider, prompt, behaviour, calling);
   // Thinking that nobody asked for comes without its text.
   const unasked = behaviour.thinkingMs && thinks(prompt) ? [''] : [];
   const thoughts = behaviour.reasoning ?? (prompt.wantsReasoning ? 'Let me think.' : unasked);
-  const reasoning = typeof thoughts === 'string' ? inPieces(thoughts) : thoughts;
+  const cap = (prompt.capsReasoning ? prompt.maxTokens : undefined) ?? Infinity;
+  const reasoning = (typeof thoughts === 'string' ? inPieces(thoughts) : thoughts).slice(0, cap);
+  const left = cap === Infinity ? prompt : { ...prompt, maxTokens: cap - reasoning.length };
+  const { text, finish, stopSequence } = replyText(provider, left, behaviour, calling);
   const callTokens = calling ? countTokens(JSON.stringify(toolCalls)) : 0;
   return {
     serial,

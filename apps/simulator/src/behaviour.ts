@@ -65,6 +65,18 @@ const answerFields = {
       reasoning: count,
     })
     .partial(),
+  /** It reports no usage at all. */
+  hidesUsage: z.boolean(),
+  /** In US dollars, for a provider that reports what it billed. */
+  cost: z.number().nonnegative(),
+  /** Web searches that it makes, where the request offers that tool and up to its cap. */
+  searches: count,
+  /** The usage of the summary that it writes first, where the request allows a compaction. */
+  compaction: z.strictObject({ input: count, cacheWrite: count, output: count }),
+  /** A page that the whole text cites. */
+  cites: z.strictObject({ url: z.string(), title: z.string() }),
+  /** On Chat, a call's first delta has an empty name. */
+  lateToolName: z.boolean(),
   headers,
   resume: z.enum(['continue', 'restart', 'unrelated']),
 };
@@ -122,6 +134,10 @@ const behaviour = z
     /** The only key that is accepted. */
     apiKey: z.string(),
     contextWindow: z.int().positive(),
+    /** The most tokens that the account's tier (Groq) or its credit (OpenRouter) allows one request. */
+    allowedTokens: count,
+    /** On Anthropic: the organization is on hold, or has compiled too many schemas. */
+    account: z.enum(['on_hold', 'out_of_schemas']),
     /** On Responses, it stores its answers, and refuses ids and encrypted content that it did not issue. */
     keepsState: z.boolean(),
     /** It answers 404 on Responses, as most compatible servers do. */

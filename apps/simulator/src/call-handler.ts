@@ -58,9 +58,9 @@ export class CallHandler {
       return parsed;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const { message, param, code, status } = error;
+      const { message, param, code, status, more } = error;
       call.refusal = message;
-      const failure = { ...this.vendor.failures.bad_request, message, param };
+      const failure = { ...this.vendor.failures.bad_request, status, message, param, ...more };
       this.wire.json(status, this.vendor.errorBody(code ? { ...failure, code } : failure));
       return undefined;
     }

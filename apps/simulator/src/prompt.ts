@@ -22,6 +22,8 @@ export interface Prompt {
   readonly json?: { readonly schema?: unknown };
   readonly wantsReasoning?: boolean;
   readonly maxTokens?: number;
+  /** The cap counts the reasoning too. */
+  readonly capsReasoning?: boolean;
   readonly stops?: readonly string[];
 }
 

@@ -1,14 +1,33 @@
 import type { IncomingMessage } from 'node:http';
 import { anthropic } from './anthropic/anthropic.vendor.js';
+import { deepseek } from './compatible/deepseek.vendor.js';
+import { groq } from './compatible/groq.vendor.js';
+import { mistral } from './compatible/mistral.vendor.js';
+import { openrouter } from './compatible/openrouter.vendor.js';
+import { qwen } from './compatible/qwen.vendor.js';
+import { together } from './compatible/together.vendor.js';
+import { vllm } from './compatible/vllm.vendor.js';
+import { xai } from './compatible/xai.vendor.js';
 import { control } from './control.js';
 import { ollama } from './ollama/ollama.vendor.js';
 import { openai } from './openai/openai.vendor.js';
-import { qwen } from './openai/qwen.vendor.js';
 import type { Call, Providers } from './provider.js';
 import { CallHandler } from './call-handler.js';
 import { type JsonReply, readBody, type Wire } from './wire.js';
 
-export const vendors = { openai, anthropic, qwen, ollama };
+export const vendors = {
+  openai,
+  anthropic,
+  ollama,
+  deepseek,
+  groq,
+  mistral,
+  openrouter,
+  qwen,
+  together,
+  vllm,
+  xai,
+};
 export type ProviderType = keyof typeof vendors;
 
 const NAME = String.raw`\w[\w.-]{0,99}`;

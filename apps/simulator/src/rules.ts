@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { OfferedTool, Turn } from './prompt.js';
+import type { Failure } from './vendor.js';
 
 /** A request that the real provider would refuse. */
 export class Refusal extends Error {
@@ -8,6 +9,7 @@ export class Refusal extends Error {
     readonly param?: string,
     readonly code?: string,
     readonly status = 400,
+    readonly more: Pick<Failure, 'type' | 'detail'> = {},
   ) {
     super(message);
   }

@@ -11,6 +11,8 @@ export interface Failure {
   readonly type?: string;
   readonly code?: string;
   readonly param?: string;
+  /** Anthropic's finer code. */
+  readonly detail?: string;
 }
 
 export interface ProviderRequest {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
-import { FAMILIES } from './families.js';
+import { FAMILIES } from './traits.js';
 import { lookUpModel, ratesFor, traitsOf } from './index.js';
 
 afterEach(() => void jest.restoreAllMocks());

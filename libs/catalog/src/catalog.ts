@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
 import { findInLibrary, sellerAt } from './price-library.js';
 import type { ModelData, Price } from './price.js';
 
@@ -51,6 +52,16 @@ export function lookUpModel(usualSeller: string, name: string, baseUrl?: string)
     entryOf(data.refreshed[seller] ?? {}, name),
   ];
   return new Listing(entries.filter((entry) => entry !== undefined));
+}
+
+const helpers = new LRUCache<string, Listing>({
+  max: 100,
+  memoMethod: (name) => lookUpModel('anthropic', name),
+});
+
+/** Of a model that the provider runs beside the one that was called, such as an advisor. */
+export function priceOfHelper(name: string): Price | undefined {
+  return helpers.memo(name).price;
 }
 
 /** A dated snapshot has its model's price and window, but an early one may write less. */

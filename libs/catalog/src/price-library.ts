@@ -51,7 +51,14 @@ function toPrice(listed: ModelPrice | undefined): Price | undefined {
   const tiers = [...new Set(starts)]
     .sort((a, b) => a - b)
     .map((above) => ({ above, ...ratesAbove(listed, above) }));
-  return { ...ratesAbove(listed, 0), ...(tiers.length > 0 && { tiers }) };
+  const [input, output] = [listed.input_audio_mtok, listed.output_audio_mtok].map((rate) =>
+    typeof rate === 'object' ? rate.base : rate,
+  );
+  return {
+    ...ratesAbove(listed, 0),
+    ...(tiers.length > 0 && { tiers }),
+    ...((input ?? output) !== undefined && { audio: { input, output } }),
+  };
 }
 
 function ratesAbove(listed: ModelPrice, tokens: number): Rates {

@@ -7,6 +7,8 @@ export interface Rates {
 }
 
 export interface Price extends Rates {
+  /** For the tokens of speech, where those have rates of their own. */
+  readonly audio?: Partial<Pick<Rates, 'input' | 'output'>>;
   /** In rising order. A prompt of more than `above` tokens has its whole call charged at these rates. */
   readonly tiers?: readonly (Rates & { readonly above: number })[];
 }

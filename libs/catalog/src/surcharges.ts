@@ -9,8 +9,15 @@ export type CacheTtl = keyof typeof CACHE_WRITE_FACTORS;
 /** As multiples of the input price. */
 export const CACHE_WRITE_FACTORS = { '1h': 2, '12h': 2.5 };
 export const REGIONAL_FACTOR = 1.1;
-export const DOLLARS_A_WEB_SEARCH = 0.01;
-export const DOLLARS_A_FILE_SEARCH = 0.0025;
+
+/** US dollars for one use of a hosted tool. A container's is for the smallest. */
+export const TOOL_FEES = { webSearch: 0.01, fileSearch: 0.0025, container: 0.03 };
+
+/** For one generated image, at the largest size of its quality. */
+export function imageFee(quality: unknown): number {
+  if (quality === 'low') return 0.016;
+  return quality === 'medium' ? 0.063 : 0.25;
+}
 
 /** Not every seller lowers its price for `flex`, so only a known model gets that. */
 export function tierFactor(tier: ServiceTier | undefined, traits: Traits): number {

@@ -1,8 +1,18 @@
-import { FAMILIES } from './families.js';
+import { CLAUDE } from './families/claude.js';
+import { GPT } from './families/gpt.js';
+import { OTHERS } from './families/others.js';
+
+/** Every family that matches applies, the later over the earlier. */
+export const FAMILIES = [...GPT, ...CLAUDE, ...OTHERS];
 
 /** How a model behaves, whoever serves it. A trait that is unset is not known. */
 export interface Traits {
   readonly thinking?: 'never' | 'on_request' | 'by_default' | 'always';
+  /** The levels of `reasoning_effort` that it takes, in rising order. `none` turns its reasoning off. */
+  readonly efforts?: readonly string[];
+  /** The same for `output_config.effort` on Messages. */
+  readonly outputEfforts?: readonly string[];
+  readonly mostEffortWithoutThinking?: string;
   /** It takes tools only on Responses, unless its reasoning is turned off. */
   readonly toolsNeedResponses?: boolean;
   /** It refuses `max_tokens`, and takes `max_completion_tokens`. */
@@ -14,12 +24,17 @@ export interface Traits {
   readonly takesForcedTool?: boolean;
   readonly takesThinkingBudget?: boolean;
   readonly takesAdaptiveThinking?: boolean;
+  readonly takesThinkingBetweenTools?: boolean;
+  /** On Messages, it takes a `system` turn inside the conversation. */
+  readonly takesLaterSystem?: boolean;
   /** On Chat Completions too, where only a server in front of it gives `cache_control` a meaning. */
   readonly takesCacheMarks?: boolean;
   /** It refuses its own earlier thinking once anything ahead of that has changed. */
   readonly bindsThinking?: boolean;
-  /** It refuses a tool loop whose reasoning is not sent back. */
-  readonly needsReasoningBack?: boolean;
+  /** It reads its earlier reasoning. Where that is `needed`, it refuses a tool loop without. */
+  readonly reasoningBack?: 'read' | 'needed';
+  /** It refuses a tool call that comes back with no signature. */
+  readonly needsCallSignatures?: boolean;
   /** Its price in a service tier, as a multiple of the standard one. */
   readonly fastPriceFactor?: number;
   readonly flexPriceFactor?: number;

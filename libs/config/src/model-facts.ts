@@ -7,7 +7,12 @@ export function thinksUnasked({ reasoning, traits }: Model): boolean {
 }
 
 export function priceOf({ price, listing }: Model): Price | undefined {
-  return price ?? listing.price;
+  if (!price) return listing.price;
+  const listed = listing.price;
+  if (!listed || !(listed.tiers ?? listed.audio)) return price;
+  // A config that only repeats the list price does not mean to deny the dearer rates that go with it.
+  const isListed = price.input === listed.input && price.output === listed.output;
+  return isListed ? { ...listed, ...price } : price;
 }
 
 export function maxOutputOf({ maxOutput, listing }: Model): number | undefined {

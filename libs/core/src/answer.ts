@@ -5,10 +5,19 @@ import type { Usage } from './usage.js';
 
 export type FinishReason = 'stop' | 'length' | 'tool_calls' | 'content_filter';
 
-/** Output with no neutral form: a further choice, audio, a citation, a provider's own tool. */
+/** A web page that the text relies on, from `start` to `end` of the answer's whole text. */
+export interface Citation {
+  readonly url: string;
+  readonly title: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Output that is no part of a conversation's neutral form: a further choice, audio, a citation, a provider's own tool. */
 export interface NativeOutput {
   /** Set when it calls a tool, so that an allow-list can still see it. */
   readonly tool?: string;
+  readonly citation?: Citation;
 }
 
 export interface Answer {
@@ -21,6 +30,8 @@ export interface Answer {
   readonly stopSequence?: string;
   /** Unset when the provider reported none. */
   readonly usage?: Usage;
+  /** The usage is the gateway's estimate, which `body` lacks. */
+  readonly isEstimated?: boolean;
   /** The whole reply, when it is already in the caller's dialect. */
   readonly body?: Buffer | string;
 }
@@ -42,6 +53,10 @@ export type AnswerEvent =
 /** Whether the event is something the caller asked for, as opposed to a stream's framing. */
 export function isOutput(event: AnswerEvent): boolean {
   return event.type !== 'start' && event.type !== 'usage' && event.type !== 'finish';
+}
+
+export function citationsOf(native: readonly NativeOutput[]): Citation[] {
+  return native.flatMap(({ citation }) => citation ?? []);
 }
 
 export function isEmptyAnswer({ parts, native }: Answer): boolean {

@@ -1,7 +1,6 @@
 import {
   CACHE_WRITE_FACTORS,
-  DOLLARS_A_FILE_SEARCH,
-  DOLLARS_A_WEB_SEARCH,
+  priceOfHelper,
   ratesFor,
   REGIONAL_FACTOR,
   tierFactor,
@@ -17,15 +16,17 @@ export const NANOS_A_DOLLAR = 1e9;
 const NANOS_A_TOKEN_AT_ONE_DOLLAR_A_MILLION = 1000;
 
 export function costInNanos(usage: Usage, price: Price | undefined, traits: Traits): number {
-  if (!price) return 0;
-  const { iterations, cacheTtl, webSearches = 0, fileSearches = 0 } = usage;
+  const { iterations, cacheTtl, toolFees = 0, billed = 0 } = usage;
+  const least = Math.round(billed * NANOS_A_DOLLAR);
+  if (!price) return least;
+  const priceFor = ({ helper }: Usage) => (helper ? priceOfHelper(helper) : undefined) ?? price;
   const listed = iterations
-    ? iterations.reduce((sum, run) => sum + listCostOf(run, price, cacheTtl), 0)
+    ? iterations.reduce((sum, run) => sum + listCostOf(run, priceFor(run), cacheTtl), 0)
     : listCostOf(usage, price, cacheTtl);
   const factor = tierFactor(usage.serviceTier, traits) * (usage.isRegional ? REGIONAL_FACTOR : 1);
-  const fees = webSearches * DOLLARS_A_WEB_SEARCH + fileSearches * DOLLARS_A_FILE_SEARCH;
   // A model that is priced at nothing stays free, whatever tools it runs.
-  return listed === 0 ? 0 : Math.round(listed * factor + fees * NANOS_A_DOLLAR);
+  if (price.input === 0 && price.output === 0) return 0;
+  return Math.max(least, Math.round(listed * factor + toolFees * NANOS_A_DOLLAR));
 }
 
 function listCostOf(usage: Usage, price: Price, usualTtl: CacheTtl | undefined): number {
@@ -40,6 +41,11 @@ function listCostOf(usage: Usage, price: Price, usualTtl: CacheTtl | undefined):
   if (cacheTtl) {
     const more = Math.max(0, rates.input * CACHE_WRITE_FACTORS[cacheTtl] - rates.cacheWrite);
     weighted += (usage.longCacheWriteTokens ?? cacheWriteTokens) * more;
+  }
+  if (usage.audioTokens && price.audio) {
+    const { input = rates.input, output = rates.output } = price.audio;
+    weighted += usage.audioTokens.input * (input - rates.input);
+    weighted += usage.audioTokens.output * (output - rates.output);
   }
   return weighted * NANOS_A_TOKEN_AT_ONE_DOLLAR_A_MILLION;
 }

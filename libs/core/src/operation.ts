@@ -5,7 +5,7 @@ import type { JsonBody } from './body/json-body.js';
 import type { RequestBytes } from './body/request-bytes.js';
 import type { Dialect } from './message.js';
 import type { PromptSize } from './token-estimate.js';
-import type { PriceOptions, Usage } from './usage.js';
+import type { ExtraWork, PriceOptions, Usage } from './usage.js';
 
 export type OperationName = 'chat' | 'compaction' | 'count_tokens' | 'embeddings';
 
@@ -35,6 +35,7 @@ export interface ModelRequest {
   readonly size: PromptSize;
   /** What its body asks for as a whole. Only a provider of its own dialect is asked for them. */
   readonly priceOptions?: PriceOptions;
+  readonly extraWork?: readonly ExtraWork[];
 }
 
 /** One kind of request. Limits, the cache and the failover loop ask it, and never test for a kind. */

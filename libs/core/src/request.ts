@@ -66,6 +66,8 @@ export interface ChatRequest extends ModelRequest {
   readonly parallelToolCalls?: boolean;
   readonly format?: Format;
   readonly reasoning?: Reasoning;
+  /** The caller's name for that, where it is not `reasoning_effort`. */
+  readonly reasoningName?: string;
   /** The largest cap that the body names, for each choice. */
   readonly maxTokens?: number;
   readonly choices: number;
@@ -80,6 +82,8 @@ export interface ChatRequest extends ModelRequest {
   readonly references?: StoredReferences;
   /** What a translation lacks of the caller's body, to be named among the dropped settings. */
   readonly leftOut?: readonly string[];
+  /** Names more of that. It is asked only for a translation, so pass-through pays nothing for it. */
+  readonly listUntranslated?: (body: JsonObject) => readonly string[];
   /** A translation would lose a hosted tool or a summary, so models of its own dialect go first. */
   readonly prefersOwnDialect?: boolean;
   /** Its closing assistant message is history, and not the start of the answer. */
@@ -117,6 +121,12 @@ export interface Additions {
   readonly temperature?: number;
   /** The request's format is left out, since a model that is held to it cannot carry on a half-written answer. */
   readonly withoutFormat?: boolean;
-  /** The most output that the limits have set aside, where that is less than the call could ask for. */
-  readonly affordableTokens?: number;
+  readonly affordable?: Affordable;
+}
+
+/** What the limits have set aside for a call. Each is set only where it is less than the call could use. */
+export interface Affordable {
+  readonly tokens?: number;
+  /** For hosted tools whose uses the request does not cap. */
+  readonly toolUses?: number;
 }

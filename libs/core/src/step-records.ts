@@ -4,7 +4,7 @@ import { addUsage, NO_USAGE, type Usage } from './usage.js';
 import type { GatewayError } from './errors.js';
 import type { Demand, Plan } from './operation.js';
 import type { Allowance, AttemptRecord, Fallback, FallbackReason, Refusal } from './outcome.js';
-import type { Additions, ChatRequest } from './request.js';
+import type { Affordable, Additions, ChatRequest } from './request.js';
 import type { PromptSize } from './token-estimate.js';
 
 const NO_ADDITIONS: Additions = {};
@@ -32,8 +32,8 @@ export class ConversationRecord {
 
 /** The money and tokens that an admission has set aside. */
 export interface Reservation {
-  /** The most output that a call to `model` may ask for. Unset where all that it can write is paid for. */
-  affordableTokens(model: Model): number | undefined;
+  /** Unset where all that a call to `model` can use is paid for. */
+  affordable(model: Model): Affordable | undefined;
   /** Sets aside again what failed calls have used up. Gives the refusal if a budget has too little left. */
   replenish(): Promise<GatewayError | undefined>;
 }

@@ -7,6 +7,8 @@ export interface PriceOptions {
   readonly isRegional?: boolean;
   /** How long cache writes live, where that is longer than usual. */
   readonly cacheTtl?: CacheTtl;
+  /** US dollars for the use of hosted tools. */
+  readonly toolFees?: number;
 }
 
 /** Of the price options, it has those that the provider reported. */
@@ -20,10 +22,26 @@ export interface Usage extends PriceOptions {
   /** Reasoning included. */
   readonly outputTokens: number;
   readonly reasoningTokens: number;
-  readonly webSearches?: number;
-  readonly fileSearches?: number;
+  /** Those of the input and of the output that are speech. */
+  readonly audioTokens?: { readonly input: number; readonly output: number };
+  /** What the provider says that the call costs, in US dollars. */
+  readonly billed?: number;
+  /** For one of the iterations: the model that ran it, if that is not the one that was called. */
+  readonly helper?: string;
   /** Where the model ran several times for one call: each run, whose sum the token counts are. */
   readonly iterations?: readonly Usage[];
+}
+
+/** Work that a request has the provider do beside its answer. */
+export interface ExtraWork {
+  /** Unset where the request leaves that open, and a budget may then set a cap. */
+  readonly times?: number;
+  /** US dollars for each time. */
+  readonly fee?: number;
+  /** What each time is taken to add to the prompt. */
+  readonly addedTokens?: number;
+  /** Each time, a model reads the prompt again. Without `outputTokens`, it may write a whole answer. */
+  readonly run?: { readonly helper?: string; readonly outputTokens?: number };
 }
 
 export const NO_USAGE: Usage = {
@@ -53,5 +71,6 @@ export function withAskedOptions(usage: Usage, asked: PriceOptions | undefined):
     serviceTier: usage.serviceTier ?? asked.serviceTier,
     isRegional: usage.isRegional ?? asked.isRegional,
     cacheTtl: usage.cacheTtl ?? asked.cacheTtl,
+    toolFees: usage.toolFees ?? asked.toolFees,
   };
 }

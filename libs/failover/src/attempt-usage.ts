@@ -2,6 +2,7 @@ import {
   likelyOutputTokens,
   likelyTokens,
   NO_USAGE,
+  type Answer,
   type Exchange,
   type OutputPart,
   type PromptSize,
@@ -11,13 +12,21 @@ import type { Failure } from '#providers';
 import type { StreamIntake } from './stream-intake.js';
 
 /** For a call whose provider gave no final report: the input, plus the output seen. What a cut stream had reported of its output is too low. */
-export function estimateUsage(
-  prompt: PromptSize,
-  seen: readonly OutputPart[],
-  reported?: Usage,
-): Usage {
+function estimateUsage(prompt: PromptSize, seen: readonly OutputPart[], reported?: Usage): Usage {
   const outputTokens = Math.max(likelyOutputTokens(seen), reported?.outputTokens ?? 0);
   return { ...(reported ?? { ...NO_USAGE, inputTokens: likelyTokens(prompt) }), outputTokens };
+}
+
+/** Some servers report nothing, and some report zeros, which would make every call free. */
+export function withUsage(answer: Answer, { demand }: Exchange): Answer & { usage: Usage } {
+  const { usage, parts } = answer;
+  const isReported = usage && (usage.inputTokens + usage.outputTokens > 0 || parts.length === 0);
+  if (isReported) return answer as Answer & { usage: Usage };
+  return {
+    ...answer,
+    usage: { ...usage, ...estimateUsage(demand.prompt, parts) },
+    isEstimated: true,
+  };
 }
 
 /** A provider bills for a call that it had begun, whoever ended it, and not for one that it refused. */

@@ -20,7 +20,7 @@ import {
   type Failure,
   type RunningCall,
 } from '#providers';
-import { estimateUsage, usageOfFailure } from './attempt-usage.js';
+import { usageOfFailure, withUsage } from './attempt-usage.js';
 import type { CallTimeouts } from './call-timeouts.js';
 import { CallTimer } from './call-timer.js';
 import type { Clock } from './clock.js';
@@ -86,9 +86,9 @@ export class Attempt implements CallListener {
     this.timer = new CallTimer(clock, timeouts, exchange, (failure) => this.onFailure(failure));
   }
 
-  run({ body, passThrough }: ProviderCall, send: () => RunningCall): Promise<AttemptEnd> {
+  run({ body, priceOptions }: ProviderCall, send: () => RunningCall): Promise<AttemptEnd> {
     const { exchange } = this.setup;
-    if (passThrough) this.asked = exchange.request.priceOptions;
+    this.asked = priceOptions;
     return new Promise((resolve) => {
       this.resolve = resolve;
       this.timer.start();
@@ -234,10 +234,10 @@ export class Attempt implements CallListener {
       return;
     }
     if (this.awaitsUsage && this.resolve) output?.relay.take([], true);
-    const usage = answer.usage ?? estimateUsage(exchange.demand.prompt, answer.parts);
-    const record = this.record('success', undefined, usage);
+    const metered = withUsage(answer, exchange);
+    const record = this.record('success', undefined, metered.usage);
     const slow = wasSlow(record, answer, exchange.request, this.pausedMs);
-    this.end({ record, answer }, slow ? 'slow' : 'good');
+    this.end({ record, answer: metered }, slow ? 'slow' : 'good');
   }
 
   private fail(failure: Failure, reported?: Usage): void {
@@ -266,7 +266,7 @@ export class Attempt implements CallListener {
     const usage = operation.isBilled ? used : NO_USAGE;
     const { startedAt, firstOutputAt } = this;
     const costNanos = operation.costOf(
-      withAskedOptions(usage, this.asked),
+      usage === NO_USAGE ? usage : withAskedOptions(usage, this.asked),
       priceOf(model),
       model.traits,
     );

@@ -1,5 +1,12 @@
 import type { Candidate } from '#config';
-import { describeThrown, GatewayError, internalError, type Additions, type Exchange } from '#core';
+import {
+  describeThrown,
+  GatewayError,
+  internalError,
+  type Additions,
+  type Affordable,
+  type Exchange,
+} from '#core';
 import { STORED_IDS, type ProviderCall, type Unsupported } from '#protocol';
 import { ownFault, type Failure } from '#providers';
 import { Attempt, type AttemptEnd } from './attempt.js';
@@ -21,15 +28,12 @@ export class CallMaker {
   ) {}
 
   /** Gives the refusal where no call can be written. `affordableByModel` is from the model's own budget. */
-  prepare(affordableByModel = Infinity): ProviderCall | Unsupported | GatewayError {
+  prepare(affordableByModel?: Affordable): ProviderCall | Unsupported | GatewayError {
     const { limits } = this.exchange;
     const { model } = this.candidate;
-    const affordableTokens = Math.min(
-      limits.reservation?.affordableTokens(model) ?? Infinity,
-      affordableByModel,
-    );
+    const affordable = lesserOf(limits.reservation?.affordable(model), affordableByModel);
     const given = this.task.additionsFor(model);
-    const additions = affordableTokens === Infinity ? given : { ...given, affordableTokens };
+    const additions = affordable ? { ...given, affordable } : given;
     try {
       return this.write(additions);
     } catch (thrown) {
@@ -117,4 +121,10 @@ export class CallMaker {
     const fields = { requestId: this.exchange.id, model: this.candidate.model.id, cause };
     this.collaborators.log.error({ ...fields, ...describeThrown(own.thrown) }, 'unexpected error');
   }
+}
+
+function lesserOf(a?: Affordable, b?: Affordable): Affordable | undefined {
+  if (!a || !b) return a ?? b;
+  const least = (x?: number, y?: number) => (x === undefined ? y : Math.min(x, y ?? x));
+  return { tokens: least(a.tokens, b.tokens), toolUses: least(a.toolUses, b.toolUses) };
 }

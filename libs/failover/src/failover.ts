@@ -31,6 +31,9 @@ export class Failover {
     failover.noFallback = fallbackObstacle(exchange, answering, providers);
     if (result?.answer) {
       const { answer, model, dropped, loweredCap } = result;
+      if (answer.isEstimated) {
+        stream?.holdBack(stream.writer.write({ type: 'usage', usage: result.usage }));
+      }
       return { source: 'model', answer, model, dropped, loweredCap };
     }
     exchange.throwIfAborted();

@@ -1,5 +1,5 @@
 import type { Model } from '#config';
-import { GatewayError, internalError, type FallbackReason } from '#core';
+import { GatewayError, internalError, type Affordable, type FallbackReason } from '#core';
 import type { ProviderCall } from '#protocol';
 import type { Failure } from '#providers';
 import type { CallGate, Grants } from './call-gate.js';
@@ -36,7 +36,7 @@ export class RetryLoop {
       const grants = call && this.unlessCancelled(await gate.acquire(!lane.othersRemain));
       if (!call || !grants) return undefined;
       // The model's own budget is known only now, and may call for a lower cap.
-      const affordable = grants.quota?.affordableTokens;
+      const affordable = grants.quota?.affordable;
       if (affordable !== undefined) call = this.prepare(affordable) ?? call;
 
       // Read before the call, whose own failure would tip a window that has only just begun to fill.
@@ -53,7 +53,7 @@ export class RetryLoop {
     }
   }
 
-  private prepare(affordableByModel?: number): ProviderCall | undefined {
+  private prepare(affordableByModel?: Affordable): ProviderCall | undefined {
     const call = this.maker.prepare(affordableByModel);
     const { model, queue } = this;
     if (call instanceof GatewayError) {

@@ -89,6 +89,9 @@ export class StreamIntake {
     }
     if (event.type === 'tool_arguments') taken.bytes += event.json.length;
     else if ('text' in event) taken.bytes += event.text.length;
+    else if (event.type === 'native' && event.citation) {
+      taken.bytes += event.citation.url.length + event.citation.title.length;
+    }
     if (event.type === 'text') this.stage = 'text';
     else this.stage ??= 'reasoning';
   }

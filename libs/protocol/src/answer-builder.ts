@@ -64,6 +64,7 @@ export class AnswerBuilder {
         this.endsInNative = true;
         // Streamed native output comes in many nameless pieces, and one says as much as all.
         if (event.tool !== undefined) this.natives.push({ tool: event.tool });
+        else if (event.citation) this.natives.push({ citation: event.citation });
         else if (this.natives.length === 0) this.natives.push({});
         return;
       case 'start':
@@ -79,11 +80,14 @@ export class AnswerBuilder {
 
   /** The answer so far. Only `finished` tells whether it is whole. */
   build(): Answer {
+    const cut = this.finish?.reason === 'length' ? this.parts.at(-1) : undefined;
     return {
       id: this.start?.id,
       model: this.start?.model ?? '',
       parts: this.parts.map((part) =>
-        part.type === 'tool_call' && part.arguments === '' ? { ...part, arguments: '{}' } : part,
+        part.type === 'tool_call' && part.arguments === '' && part !== cut
+          ? { ...part, arguments: '{}' }
+          : part,
       ),
       native: this.natives,
       finish: this.finish?.reason ?? 'stop',

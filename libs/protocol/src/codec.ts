@@ -11,6 +11,8 @@ import type {
   JsonObject,
   ModelRequest,
   Operation,
+  PriceOptions,
+  Usage,
 } from '#core';
 import type { Quirks } from './provider/quirks.js';
 
@@ -27,6 +29,8 @@ export interface CallerCodec<Request extends ModelRequest = ModelRequest> {
 }
 
 export interface StreamingCodec<Request extends ModelRequest> extends CallerCodec<Request> {
+  /** The `usage` member of a reply. */
+  encodeUsage(usage: Usage): object;
   createWriter(request: Request, isStored?: boolean): StreamWriter;
 }
 
@@ -136,6 +140,10 @@ export interface ProviderCall {
   readonly hasCallersStreamOptions?: boolean;
   /** What to leave out next, should the provider find something in the call that another account issued. */
   readonly issuedState?: string;
+  /** Those of the request's that the provider is asked for. */
+  readonly priceOptions?: PriceOptions;
+  /** The setting or the rule that a refusal in these words is about, where another call could keep to it. */
+  readonly ruleBehind?: (reason: string) => string | undefined;
   /** Undefined when the body is no whole answer: an error inside a 200, or not this dialect. */
   readAnswer(body: Buffer): Answer | undefined;
   createReader(): StreamReader;

@@ -146,7 +146,7 @@ describe('a call on Chat', () => {
         model: 'qwen3.8-max',
         messages: [{ role: 'system', content: 'a' }],
         enable_thinking: true,
-        max_tokens: 9,
+        max_completion_tokens: 9,
       },
     );
     const forced = { tools: TOOLS, tool_choice: 'required' };

@@ -5,7 +5,10 @@ import { asText, parseObject } from './json/json-values.js';
 const WRAPPED = 'seawall.';
 
 export function signatureText(signature: ReasoningSignature, callerDialect: Dialect): string {
-  if (signature.dialect === callerDialect) return signature.data;
+  return signature.dialect === callerDialect ? signature.data : wrapSignature(signature);
+}
+
+export function wrapSignature(signature: ReasoningSignature): string {
   return WRAPPED + Buffer.from(JSON.stringify(signature)).toString('base64url');
 }
 

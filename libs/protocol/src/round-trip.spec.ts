@@ -18,7 +18,10 @@ import { eventsOf } from './index.js';
 
 const meaning = ({ model, parts, finish, usage }: Answer) => ({
   model,
-  parts,
+  // Messages has the empty object both for no arguments and for those that the cap cut off.
+  parts: parts.map((part) =>
+    part.arguments === '' && finish === 'length' ? { ...part, arguments: '{}' } : part,
+  ),
   finish,
   tokens: usage && addUsage(usage, NO_USAGE),
 });

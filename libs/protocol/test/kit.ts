@@ -19,6 +19,7 @@ import {
   responsesCodec,
 } from '#protocol';
 import { VENDORS } from '#providers';
+import { vendorOf } from '../../providers/src/vendor-list.js';
 
 export const CODECS = { chat: chatCodec, responses: responsesCodec, anthropic: messagesCodec };
 export type Caller = keyof typeof CODECS;
@@ -72,7 +73,7 @@ export function modelOf({ type, ...settings }: { type: string }): Model {
 
 export function tryCall(request: ModelRequest, target: Target, options: CallOptions = {}) {
   const model = modelOf({ ...MODELS[target], ...options.model });
-  const { dialectFor, quirks = {} } = VENDORS[model.provider.type];
+  const { dialectFor, quirks = {} } = vendorOf(model);
   const refusedSettings = new Set(options.refused);
   const dialect = dialectFor(model, request, refusedSettings);
   return prepareCall(request, options.additions ?? {}, { model, dialect, quirks, refusedSettings });

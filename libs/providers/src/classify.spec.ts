@@ -29,7 +29,7 @@ describe("a provider's error", () => {
     ['openai', 408, { message: 'x' }, 'retry'],
     ['openai', 504, '<html>', 'retry'],
     ['openai', 400, '<html>', 'unexplained'],
-    ['openai', 403, '<html>', 'moveOn'],
+    ['openai', 403, '<html>', 'unexplained'],
     ['openai', 302, '<html>', 'moveOn'],
     ['openai', 413, '<html>', 'unexplained'],
     ['openai', 429, { code: 'slow_down' }, 'coolDown'],

@@ -32,7 +32,7 @@ const STATUS_BY_WORD: readonly [RegExp, number][] = [
 const SETTINGS =
   /\b(temperature|top_p|top_k|seed|(frequency|presence)_penalty|max_tokens|max_completion_tokens|stream_options|stop|reasoning[._]effort)\b/;
 const REFUSES_SETTING =
-  /unsupported (parameter|value)|unrecognized request argument|is deprecated|not (supported|permitted)/i;
+  /unsupported (parameter|value)|unrecognized request argument|is deprecated|not (supported|permitted)|not support parameter|^\W?reasoning_effort\W+(must be|Input should be|is not enabled)/i;
 
 /** A few words on one line, as opposed to a proxy's page. */
 const PLAIN_REASON = /^[^<{[\n][^\n]*$/;
@@ -55,11 +55,12 @@ export interface ErrorReply {
 
 /** `authorization` is what the call carried beyond the provider's key. */
 export function classifyReply(
-  { provider, api }: Model,
+  model: Model,
   call: ProviderCall,
   reply: ErrorReply,
   authorization: Headers = {},
 ): Failure {
+  const { provider, api } = model;
   const inside200 = reply.status < 300;
   const body = readErrorBody(reply.body) ?? (inside200 ? undefined : plainReasonOf(reply.body));
   if (inside200 && !body) return providerFault('unreadable answer');
@@ -67,7 +68,7 @@ export function classifyReply(
   const status = inside200 ? statusOf(type, code) : reply.status;
   const given = { status, type, code, detailCode, message, param };
 
-  let kind = vendorOf(provider).classify(given);
+  let kind = vendorOf(model).classify(given);
   if (ACCOUNT_FAULTS.includes(kind) && quotesCaller(given, call.callersBody)) kind = 'bad_request';
   const error = { ...given, message: redact(message, provider, authorization) };
   // A page from a proxy gives the caller nothing to act on, unless that the request was too large.
@@ -139,6 +140,8 @@ function decide(kind: ErrorKind, error: ProviderError, call: ProviderCall): Fail
         // Some servers count the cap against the window, and fit their own to what is left.
         refusedSetting: call.affordableCap === undefined ? undefined : AFFORDABLE_CAP,
       };
+    case 'bad_output':
+      return { ...neutral, result: 'api_error', retry: 'if_last' };
     case 'over_limit_alone':
     case 'lacks_feature':
       return { ...neutral, result: 'unsupported', refusal: refusalOf('unsupported', error) };
@@ -178,7 +181,14 @@ function refusedSettingOf(
   if (kind === 'foreign_state') return call.issuedState;
   const namesCap = call.affordableCap !== undefined && CAP_NAME.test(param || message);
   if (namesCap && TOO_HIGH.test(message)) return AFFORDABLE_CAP;
-  const setting = REFUSES_SETTING.test(message) ? SETTINGS.exec(param || message)?.[1] : undefined;
+  const rule = call.ruleBehind?.(message);
+  if (rule !== undefined || !REFUSES_SETTING.test(message)) return rule;
+  // xAI names a setting in camel case: https://github.com/BerriAI/litellm/pull/16265
+  const named = (param || message).replace(
+    /(?<=[a-z])[A-Z]/g,
+    (letter) => `_${letter.toLowerCase()}`,
+  );
+  const setting = SETTINGS.exec(named)?.[1];
   // The caller's options go first. Without ours there would be no usage to charge.
   return setting === 'stream_options' && call.hasCallersStreamOptions
     ? CALLERS_STREAM_OPTIONS
@@ -203,8 +213,8 @@ function decideDenial(
     return { ...neutral, result: refusal ? 'unsupported' : 'api_error', refusal };
   }
   if (kind === 'no_such_model') return { ...neutral, result: 'api_error', restMs: ACCOUNT_REST_MS };
-  // A firewall's 403 can follow from one prompt. The breaker can tell one caller from all; a rest cannot.
-  return providerFault(cause, 'never');
+  // A firewall's 403 can follow from one prompt, so it takes the model from nobody else.
+  return { ...neutral, result: 'api_error' };
 }
 
 function withAdvice(failure: Failure, headers: ReplyHeaders): Failure {

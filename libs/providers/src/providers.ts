@@ -35,9 +35,10 @@ export class Providers {
   ): ProviderCall | Unsupported {
     const known = this.refusedSettings.of(model, request);
     const refusedSettings = refused.length > 0 ? new Set([...known, ...refused]) : known;
-    const client = this.clientOf(model.provider);
-    const dialect = client.vendor.dialectFor(model, request, refusedSettings);
-    const { quirks = NO_QUIRKS } = client.vendor;
+    const client = this.clientOf(model);
+    const vendor = vendorOf(model);
+    const dialect = vendor.dialectFor(model, request, refusedSettings);
+    const { quirks = NO_QUIRKS } = vendor;
     const call = prepareCall(request, additions, {
       model,
       dialect,
@@ -54,7 +55,7 @@ export class Providers {
   /** Whether the model is called in the request's own dialect. */
   passesThrough(request: ModelRequest, model: Model): boolean {
     const refused = this.refusedSettings.of(model, request);
-    return vendorOf(model.provider).dialectFor(model, request, refused).name === request.dialect;
+    return vendorOf(model).dialectFor(model, request, refused).name === request.dialect;
   }
 
   /**
@@ -72,7 +73,7 @@ export class Providers {
     listener: CallListener,
   ): RunningCall {
     const { stream, connectMs } = options;
-    const client = this.clientOf(model.provider);
+    const client = this.clientOf(model);
     const address = client.addressOf(model, call.endpoint, stream);
     if (!address) throw new Error(`The provider has no address for ${call.endpoint}.`);
     const { url, origin, path } = address;
@@ -94,10 +95,10 @@ export class Providers {
     return upstream;
   }
 
-  private clientOf(provider: Provider): ProviderClient {
+  private clientOf(model: Model): ProviderClient {
     return this.clients.getOrInsertComputed(
-      provider,
-      () => new ProviderClient(provider, vendorOf(provider)),
+      model.provider,
+      () => new ProviderClient(model.provider, vendorOf(model)),
     );
   }
 }

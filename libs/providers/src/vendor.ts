@@ -34,6 +34,8 @@ export type ErrorKind =
   | 'context_length'
   | 'content_filter'
   | 'lacks_feature'
+  /** The model wrote a call or JSON that the provider would not pass on. */
+  | 'bad_output'
   | 'tools_need_responses'
   | 'foreign_state'
   /** The provider's code says that the caller must change the request. */
@@ -99,6 +101,12 @@ export interface Vendor<Settings = unknown> extends VendorRules {
    */
   classify(error: ProviderError): ErrorKind;
   readonly quirks?: Quirks;
+  /** It copies the API of the generic vendor, which may then stand for it. */
+  readonly isCompatible?: boolean;
+  /** Its own names for its models, by which it is known at an address that is not its own. */
+  readonly modelNames?: RegExp;
+  /** With a `baseUrl`, it stands for whichever vendor the host or the model's name points to. */
+  readonly isGeneric?: boolean;
   readonly quotas?: readonly QuotaHeaders[];
   /** Headers that hold a list, to which a caller's entries are added. */
   readonly listHeaders?: readonly string[];

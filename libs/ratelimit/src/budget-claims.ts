@@ -1,21 +1,16 @@
 // What a call may cost, and how long an answer the money that it was given will pay for.
 import { priceOf, type Model } from '#config';
-import {
-  isConversation,
-  likelyTokens,
-  mostTokens,
-  NO_USAGE,
-  type CacheMark,
-  type Exchange,
-  type ModelRequest,
-  type Usage,
-} from '#core';
+import type { Affordable, Exchange } from '#core';
+import { dearestInputOf, highestCost } from './highest-cost.js';
 import { headroomOf, UNCAPPED, type Meter } from './meter.js';
 import { ASSUMED_OUTPUT_TOKENS, sentCapOf, USUAL_CAP } from './output-caps.js';
 import type { Claim } from './ticket.js';
 
 /** The Responses API refuses a lower one. */
 const LOWEST_CAP = 16;
+/** A call for which this many uses of its hosted tools are set aside gets no cap on them. */
+const MOST_TOOL_USES = 100;
+const TOOL_USE_CAPS = [MOST_TOOL_USES, 50, 25, 12, 6, 3, 2];
 
 /** Each budget's claim, followed by one on its headroom if it has a cap. */
 export function claimBudgets(
@@ -26,15 +21,16 @@ export function claimBudgets(
   const { demand } = exchange;
   const isCap = demand.outputTokens !== undefined;
   const input = dearestInputOf(exchange, models);
-  const costUpTo = (cap: number) =>
+  const costUpTo = (cap: number, toolUses = 1) =>
     Math.max(
       0,
       ...models.map((model) =>
         highestCost(
           exchange,
           input,
-          Math.min(cap, sentCapOf(demand, model) ?? model.longestAnswer) * demand.choices,
           model,
+          Math.min(cap, sentCapOf(demand, model) ?? model.longestAnswer) * demand.choices,
+          toolUses,
         ),
       ),
     );
@@ -46,7 +42,7 @@ export function claimBudgets(
   return claimAmounts(
     budgets,
     exchange,
-    { least, charged, usual, most: costUpTo(Infinity) },
+    { least, charged, usual, most: costUpTo(Infinity, MOST_TOOL_USES) },
     isCap,
   );
 }
@@ -83,57 +79,44 @@ function claimAmounts(
   return claims;
 }
 
-/** The cap for a call to `model`, of the `models` for which `nanos` were set aside. Unset if it needs none. */
-export function capWithinBudget(
+/** The caps for a call to `model`, of the `models` for which `nanos` were set aside. Unset if it needs none. */
+export function capsWithinBudget(
   nanos: number,
   exchange: Exchange,
   models: readonly Model[],
   model: Model,
-): number | undefined {
+): Affordable | undefined {
   if (!priceOf(model)?.output) return undefined;
   const cap = sentCapOf(exchange.demand, model);
+  const longest = cap ?? model.longestAnswer;
   const input = dearestInputOf(exchange, models);
   const { choices } = exchange.demand;
-  const costOf = (tokens: number) => highestCost(exchange, input, tokens * choices, model);
-  // A `maxOutput` may be below the model's own limit, and then holds only if it is sent.
-  if (nanos >= costOf(cap ?? model.longestAnswer)) return model.maxOutput;
+  const costWith = (tokens: number, uses: number) =>
+    highestCost(exchange, input, model, tokens * choices, uses);
+
+  const isOpenEnded = exchange.request.extraWork?.some(({ times }) => times === undefined);
+  const uses = isOpenEnded ? toolUsesWithin(nanos, longest, costWith) : MOST_TOOL_USES;
+  const toolUses = uses < MOST_TOOL_USES ? uses : undefined;
+  const costOf = (tokens: number) => costWith(tokens, uses);
+  if (nanos >= costOf(longest)) {
+    // A `maxOutput` may be below the model's own limit, and then holds only if it is sent.
+    const tokens = model.maxOutput;
+    return (tokens ?? toolUses) === undefined ? undefined : { tokens, toolUses };
+  }
   const aToken = (costOf(1000) - costOf(0)) / 1000;
   const lowest = cap === undefined ? LOWEST_CAP : USUAL_CAP;
-  return Math.max(lowest, Math.floor((nanos - costOf(0)) / aToken));
+  return { tokens: Math.max(lowest, Math.floor((nanos - costOf(0)) / aToken)), toolUses };
 }
 
-/** The most that the prompt can come to, under the dearest options that the request asks for. */
-function dearestInputOf({ demand, route, request }: Exchange, models: readonly Model[]): Usage {
-  // The loser of a hedge is charged for its prompt too.
-  const hedges = route.hedgeAfterMs !== undefined && models.length > 1;
-  const { serviceTier, isRegional, cacheTtl } = request.priceOptions ?? {};
-  return {
-    ...NO_USAGE,
-    inputTokens: mostTokens(demand.prompt) + (hedges ? likelyTokens(demand.prompt) : 0),
-    // A request for the cheaper tier may be served in the standard one.
-    serviceTier: serviceTier === 'flex' ? undefined : serviceTier,
-    isRegional,
-    cacheTtl: cacheTtl ?? (hasHourMark(request) ? '1h' : undefined),
-  };
-}
-
-function hasHourMark(request: ModelRequest): boolean {
-  if (!isConversation(request)) return false;
-  const isMarked = (item: object) => (item as { cache?: CacheMark }).cache?.ttl === '1h';
-  return (
-    request.tools.some(isMarked) ||
-    request.messages.some((message) => isMarked(message) || message.parts.some(isMarked))
-  );
-}
-
-function highestCost(
-  { request }: Exchange,
-  input: Usage,
-  outputTokens: number,
-  model: Model,
+/** Tools get half of what is left after a usual answer, or all that is left after the longest. */
+function toolUsesWithin(
+  nanos: number,
+  longest: number,
+  costWith: (tokens: number, uses: number) => number,
 ): number {
-  const price = priceOf(model);
-  const writesCost = input.cacheTtl !== undefined || (price && price.cacheWrite > price.input);
-  const usage = { ...input, cacheWriteTokens: writesCost ? input.inputTokens : 0, outputTokens };
-  return request.operation.costOf(usage, price, model.traits);
+  const usual = Math.min(longest, USUAL_CAP);
+  const halfway = (nanos + costWith(usual, 1)) / 2;
+  const fits = (uses: number) =>
+    costWith(usual, uses) <= halfway || costWith(longest, uses) <= nanos;
+  return TOOL_USE_CAPS.find(fits) ?? 1;
 }

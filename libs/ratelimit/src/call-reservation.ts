@@ -1,6 +1,6 @@
 import type { Model } from '#config';
-import type { Exchange, GatewayError, Reservation } from '#core';
-import { capWithinBudget, claimBudgets, claimSpent } from './budget-claims.js';
+import type { Affordable, Exchange, GatewayError, Reservation } from '#core';
+import { capsWithinBudget, claimBudgets, claimSpent } from './budget-claims.js';
 import { denialOf, usedBy, type Grant, type SetAside } from './decision.js';
 import { refuse } from './denial-error.js';
 import type { Limiter } from './limiter.service.js';
@@ -8,17 +8,18 @@ import { isHeadroom } from './meter.js';
 import { Ticket } from './ticket.js';
 import { capWithinTokens } from './token-claims.js';
 
-/** The cap for a call to `model`, of the `models` for which this was set aside. Unset if it needs none. */
-export function affordableTokens(
+/** The caps for a call to `model`, of the `models` for which this was set aside. Unset if it needs none. */
+export function affordableWith(
   { nanos, tokens }: SetAside,
   exchange: Exchange,
   models: readonly Model[],
   model: Model,
-): number | undefined {
-  const byMoney = nanos === undefined ? undefined : capWithinBudget(nanos, exchange, models, model);
-  return tokens === undefined
-    ? byMoney
-    : Math.min(byMoney ?? Infinity, capWithinTokens(tokens, exchange));
+): Affordable | undefined {
+  const byMoney =
+    nanos === undefined ? undefined : capsWithinBudget(nanos, exchange, models, model);
+  if (tokens === undefined) return byMoney;
+  const byTokens = capWithinTokens(tokens, exchange);
+  return { ...byMoney, tokens: Math.min(byMoney?.tokens ?? Infinity, byTokens) };
 }
 
 /** What the limits have set aside for one round of a request. */
@@ -40,8 +41,8 @@ export class CallReservation implements Reservation {
     return this.exchange.plan.map(({ model }) => model);
   }
 
-  affordableTokens(model: Model): number | undefined {
-    return affordableTokens(this.setAside, this.exchange, this.models, model);
+  affordable(model: Model): Affordable | undefined {
+    return affordableWith(this.setAside, this.exchange, this.models, model);
   }
 
   async replenish(): Promise<GatewayError | undefined> {

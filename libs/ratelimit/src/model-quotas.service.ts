@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Model } from '#config';
-import type { AttemptRecord, Exchange, Refusal } from '#core';
-import { affordableTokens } from './call-reservation.js';
+import type { Affordable, AttemptRecord, Exchange, Refusal } from '#core';
+import { affordableWith } from './call-reservation.js';
 import { Limiter } from './limiter.service.js';
 import { Profiles } from './profiles.service.js';
 import { claimsFor, Ticket } from './ticket.js';
@@ -11,8 +11,8 @@ import { WaitingRoom } from './waiting-room.service.js';
 export type Quota =
   | {
       readonly granted: true;
-      /** The cap that the model's own limits put on the call. */
-      readonly affordableTokens?: number;
+      /** The caps that the model's own limits put on the call. */
+      readonly affordable?: Affordable;
       /** Undefined means that the call was never made. Only the first settling counts. */
       settle(record: AttemptRecord | undefined): void;
     }
@@ -51,7 +51,7 @@ export class ModelQuotas {
     const { setAside } = decision;
     return {
       granted: true,
-      affordableTokens: setAside && affordableTokens(setAside, exchange, [model], model),
+      affordable: setAside && affordableWith(setAside, exchange, [model], model),
       settle: (record) => decision.settle?.(usedBy(record ? [record] : [])),
     };
   }

@@ -1,11 +1,12 @@
-import type { Answer, Finish, Usage } from '../answer.js';
+import type { Answer, Finish } from '../answer.js';
 import type { Part } from '../behaviour.js';
 import { Frames, fragments, namedEvent } from '../frames.js';
 import { readShape, refuseIf } from '../rules.js';
 import type { Endpoint } from '../vendor.js';
 import { errorBody } from './error-body.js';
 import { messagesPrompt, type MessagesRequest, messagesRequest } from './messages.request.js';
-import { checkMessages, COUNT_FIELDS, MESSAGE_FIELDS } from './messages.rules.js';
+import { checkAccount, checkMessages, COUNT_FIELDS, MESSAGE_FIELDS } from './messages.rules.js';
+import { finalUsage, tokenUsage } from './messages.usage.js';
 import { signThinking } from './thinking.js';
 
 const STOP_REASONS: Record<Finish, string> = {
@@ -24,12 +25,14 @@ interface OutputBlock {
   readonly lastDelta?: object;
 }
 
-export const messagesEndpoint: Endpoint = ({ body, headers }) => {
+export const messagesEndpoint: Endpoint = ({ body, headers, behaviour }) => {
   const request = readShape(messagesRequest, body);
+  const usageOf = ({ usage }: Answer) => finalUsage(usage, request, behaviour);
   const prompt = messagesPrompt(request);
   return {
     prompt,
     check() {
+      checkAccount(behaviour, prompt);
       refuseIf(request.max_tokens === undefined, 'max_tokens: Field required');
       checkMessages(request, prompt, headers, MESSAGE_FIELDS);
     },
@@ -37,9 +40,11 @@ export const messagesEndpoint: Endpoint = ({ body, headers }) => {
       ...envelope(request, answer),
       content: outputBlocks(request, answer).map((block) => block.whole),
       ...ending(answer),
-      usage: usageBody(answer.usage),
+      usage: usageOf(answer),
     }),
-    stream: request.stream ? (answer) => messageStream(request, answer) : undefined,
+    stream: request.stream
+      ? (answer) => messageStream(request, answer, usageOf(answer))
+      : undefined,
   };
 };
 
@@ -64,15 +69,6 @@ const ending = ({ finish, stopSequence }: Answer) => ({
   stop_reason: stopSequence ? 'stop_sequence' : STOP_REASONS[finish],
   stop_sequence: stopSequence ?? null,
   stop_details: null,
-});
-
-/** Anthropic counts cached tokens beside `input_tokens`, not inside it. */
-const usageBody = ({ input, cached, cacheWrite, output, reasoning }: Usage) => ({
-  input_tokens: Math.max(0, input - cached - cacheWrite),
-  cache_creation_input_tokens: cacheWrite,
-  cache_read_input_tokens: cached,
-  output_tokens: output,
-  output_tokens_details: reasoning > 0 ? { thinking_tokens: reasoning } : undefined,
 });
 
 function outputBlocks(request: MessagesRequest, answer: Answer): OutputBlock[] {
@@ -111,14 +107,14 @@ function outputBlocks(request: MessagesRequest, answer: Answer): OutputBlock[] {
   return blocks;
 }
 
-function messageStream(request: MessagesRequest, answer: Answer): Frames {
+function messageStream(request: MessagesRequest, answer: Answer, usage: object): Frames {
   const frames = new Frames('sse', (failure) => namedEvent('error', errorBody(failure)));
   const message = {
     ...envelope(request, answer),
     content: [],
     stop_reason: null,
     stop_sequence: null,
-    usage: usageBody({ ...answer.usage, output: 1, reasoning: 0 }),
+    usage: tokenUsage({ ...answer.usage, output: 1, reasoning: 0 }),
   };
   frames.ping = namedEvent('ping');
   frames.opening = namedEvent('message_start', { message });
@@ -130,9 +126,7 @@ function messageStream(request: MessagesRequest, answer: Answer): Frames {
     if (block.lastDelta) frames.event(deltaEvent(block.lastDelta));
     frames.event(namedEvent('content_block_stop', { index }));
   }
-  frames.event(
-    namedEvent('message_delta', { delta: ending(answer), usage: usageBody(answer.usage) }),
-  );
+  frames.event(namedEvent('message_delta', { delta: ending(answer), usage }));
   frames.endMarker = namedEvent('message_stop');
   return frames;
 }

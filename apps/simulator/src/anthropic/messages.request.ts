@@ -37,7 +37,7 @@ const tool = z.looseObject({
 export const messagesRequest = z.looseObject({
   model: z.string().min(1),
   messages: z.array(message).min(1),
-  max_tokens: z.int().min(1).optional(),
+  max_tokens: z.int().min(0).optional(),
   system: listOrString(leaf, asText).optional(),
   stream: z.boolean().optional(),
   temperature: z.number().optional(),

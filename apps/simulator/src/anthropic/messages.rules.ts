@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Behaviour } from '../behaviour.js';
 import type { Prompt } from '../prompt.js';
-import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
+import { checkToolName, checkToolResults, Refusal, refuseIf } from '../rules.js';
 import { checkContent, checkOnly } from './content.rules.js';
 import type { MessagesRequest } from './messages.request.js';
 import { checkSignatures } from './thinking.js';
@@ -46,6 +47,7 @@ export function checkMessages(
   checkToolResults(prompt.turns);
   checkTools(request, prompt);
   checkThinking(request);
+  checkByModel(request);
   checkSignatures(request);
   checkSchema(prompt.json?.schema);
 
@@ -109,6 +111,44 @@ function checkThinking({ model, thinking, max_tokens = Infinity }: MessagesReque
     budget < MIN_THINKING_BUDGET || budget >= max_tokens,
     `thinking.budget_tokens: must be at least ${MIN_THINKING_BUDGET} and less than max_tokens`,
   );
+}
+
+/** From the table in https://www.npmjs.com/package/@ai-sdk/anthropic */
+function checkByModel({ model, messages, thinking, output_config: config }: MessagesRequest): void {
+  const { family, generation } = modelOf(model);
+  const [type, effort] = [thinking?.type, config?.effort];
+  const alwaysThinks = family === 'fable' || (family !== 'haiku' && generation >= 5.5);
+  refuseIf(
+    (type === 'disabled' && alwaysThinks) ||
+      (type === 'adaptive' && generation < 4.6) ||
+      (type === 'between_tools' && !model.startsWith('claude-sonnet-5-5')),
+    `"thinking.type.${type ?? ''}" is not supported for this model.`,
+  );
+  refuseIf(
+    effort && generation < (family === 'opus' ? 4.5 : 4.6),
+    'This model does not support the effort parameter.',
+  );
+  const isOff =
+    type === 'between_tools' || (type === 'disabled' && generation >= 5 && family !== 'sonnet');
+  refuseIf(
+    (effort === 'xhigh' && generation < 4.7) || (isOff && (effort === 'xhigh' || effort === 'max')),
+    `output_config.effort: '${effort ?? ''}' is not supported here.`,
+  );
+  refuseIf(
+    generation < 4.8 && messages.some(({ role }) => role === 'system'),
+    'messages: Unexpected role "system". The Messages API accepts a top-level `system` parameter.',
+  );
+}
+
+/** The values of `details.error_code` in https://www.npmjs.com/package/@anthropic-ai/sdk */
+export function checkAccount({ account }: Behaviour, prompt: Prompt): void {
+  if (account === 'on_hold') {
+    const more = { detail: 'organization_on_hold' };
+    throw new Refusal('This organization is on hold.', undefined, undefined, 400, more);
+  }
+  if (account !== 'out_of_schemas' || !prompt.json) return;
+  const more = { type: 'rate_limit_error', detail: 'schema_compilation_rate_limit_exceeded' };
+  throw new Refusal('Too many schemas have been compiled.', undefined, undefined, 429, more);
 }
 
 function checkSchema(schema: unknown): void {

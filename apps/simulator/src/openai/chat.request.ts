@@ -9,10 +9,10 @@ const part = z.looseObject({
   file: z.looseObject({}).optional(),
 });
 
-const toolCall = z.object({
+const toolCall = z.looseObject({
   id: z.string(),
   type: z.string(),
-  function: z.object({ name: z.string(), arguments: z.string() }).optional(),
+  function: z.looseObject({ name: z.string(), arguments: z.string() }).optional(),
 });
 
 const message = z.looseObject({
@@ -60,6 +60,7 @@ export const chatRequest = z.looseObject({
 });
 
 export type ChatRequest = z.infer<typeof chatRequest>;
+export type ChatMessage = ChatRequest['messages'][number];
 
 export function chatPrompt(request: ChatRequest): Prompt {
   return {

@@ -1,7 +1,8 @@
 import type { Prompt } from '../prompt.js';
 import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
-import type { ChatRequest } from './chat.request.js';
+import type { ChatMessage, ChatRequest } from './chat.request.js';
 import {
+  checkEffort,
   checkFile,
   checkImageUrl,
   checkJsonIsAskedFor,
@@ -10,15 +11,15 @@ import {
   checkSampling,
 } from './shared.rules.js';
 
-type Message = ChatRequest['messages'][number];
-
 const FOREIGN_FIELDS = ['system', 'stop_sequences', 'output_config', 'input', 'max_output_tokens'];
 const USER_PARTS = ['text', 'image_url', 'input_audio', 'file'];
 const REASONING_MODEL = /^(gpt-[5-9]|o\d)/;
 /** https://github.com/BerriAI/litellm/pull/34569, and the same for GPT-6 in onyx-dot-app/onyx#15008. */
 const TOOLS_NEED_RESPONSES = /^gpt-(5\.[6-9]|[6-9])/;
+/** https://www.npmjs.com/package/openai */
 const MODELS_WITHOUT_STOP = ['gpt-6-luna', 'gpt-6.3-astra'];
 const MAX_STOPS = 4;
+/** https://github.com/vercel/ai/issues/5171 */
 const MAX_CALL_ID_LENGTH = 40;
 
 export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
@@ -41,6 +42,7 @@ export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
     'unsupported_parameter',
   );
   refuseIf(stop && stop.length > MAX_STOPS, `stop: at most ${MAX_STOPS} are allowed`, 'stop');
+  checkEffort('reasoning_effort', model, request.reasoning_effort);
   checkChat(request, prompt);
 
   for (const { content, tool_calls } of messages) {
@@ -52,26 +54,8 @@ export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
   }
 }
 
-export function checkQwenChat(request: ChatRequest, prompt: Prompt): void {
-  refuseIf(
-    request.messages.some((message) => message.role === 'developer'),
-    "developer is not one of ['system', 'assistant', 'user', 'tool', 'function']",
-    'messages',
-  );
-  refuseIf(
-    request.messages.some(({ content }) => content?.some((part) => part.type === 'file')),
-    'Invalid value: file. Supported values are: text, image_url, video_url and video.',
-    'messages',
-  );
-  refuseIf(
-    request.enable_thinking && prompt.forcedTool,
-    'tool_choice: a tool cannot be forced in thinking mode',
-    'tool_choice',
-  );
-  checkChat(request, prompt);
-}
-
-function checkChat(request: ChatRequest, prompt: Prompt): void {
+/** What every compatible server checks. `moreParts` are the types of content that only this one takes. */
+export function checkChat(request: ChatRequest, prompt: Prompt, moreParts: string[] = []): void {
   const { tools, tool_choice, stream, stream_options } = request;
   checkNoneOf(FOREIGN_FIELDS, request);
   checkSampling(request);
@@ -80,17 +64,21 @@ function checkChat(request: ChatRequest, prompt: Prompt): void {
   refuseIf(tools?.length === 0, 'tools: the list is empty', 'tools', 'empty_array');
   refuseIf(tool_choice && !tools, 'tool_choice: needs tools', 'tool_choice');
   for (const tool of tools ?? []) if (tool.type === 'function') checkToolName(tool.function?.name);
-  request.messages.forEach(checkMessage);
+  request.messages.forEach((message, index) => checkMessage(message, index, moreParts));
   checkToolResults(prompt.turns);
   checkJsonIsAskedFor(request.response_format?.type, prompt);
 }
 
-function checkMessage({ role, content, tool_calls }: Message, index: number): void {
+function checkMessage(
+  { role, content, tool_calls }: ChatMessage,
+  index: number,
+  moreParts: string[],
+): void {
   const param = `messages.${index}`;
   refuseIf(tool_calls?.length === 0, `${param}.tool_calls: the list is empty`, param);
   refuseIf(!content?.length && !tool_calls, `${param}.content: is required`, param);
   for (const part of content ?? []) {
-    const allowed = role === 'user' ? USER_PARTS : ['text', 'refusal'];
+    const allowed = [...(role === 'user' ? USER_PARTS : ['text', 'refusal']), ...moreParts];
     refuseIf(!allowed.includes(part.type), `${param}: ${role} cannot send ${part.type}`, param);
     if (part.type === 'image_url') checkImageUrl(part.image_url?.url);
     if (part.file) checkFile(part.file);

@@ -19,7 +19,7 @@ const RATE_LIMIT_HEADERS = {
 export const openai: Vendor = {
   basePath: '/v1',
   endpoints: new Map([
-    ['/v1/chat/completions', chatEndpoint(checkOpenAiChat)],
+    ['/v1/chat/completions', chatEndpoint({ check: checkOpenAiChat })],
     ['/v1/responses', responsesEndpoint],
     ['/v1/responses/compact', compactEndpoint],
     ['/v1/embeddings', embeddingsEndpoint],

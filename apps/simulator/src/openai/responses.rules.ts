@@ -2,6 +2,7 @@ import type { Prompt } from '../prompt.js';
 import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
 import type { InputItem, ResponsesRequest } from './responses.request.js';
 import {
+  checkEffort,
   checkFile,
   checkImageUrl,
   checkJsonIsAskedFor,
@@ -34,6 +35,7 @@ const MAX_CALL_ID_LENGTH = 64;
 export function checkResponses(request: ResponsesRequest, prompt: Prompt, encrypted: string): void {
   checkNoneOf(FOREIGN_FIELDS, request);
   checkSampling(request);
+  checkEffort('reasoning.effort', request.model, request.reasoning?.effort);
   checkRange('max_output_tokens', request.max_output_tokens, MIN_OUTPUT_TOKENS);
   for (const tool of request.tools ?? []) if (tool.type === 'function') checkToolName(tool.name);
   request.input.forEach((item, index) => checkItem(item, index, encrypted));

@@ -52,3 +52,21 @@ export function checkJsonIsAskedFor(format: string | undefined, { turns }: Promp
     'messages',
   );
 }
+
+/** The levels that each model lacks, from the table in https://www.npmjs.com/package/@ai-sdk/openai */
+const LACKED_EFFORTS: readonly [RegExp, readonly unknown[]][] = [
+  [/^gpt-(6\.[1-9]-sol|6[\d.]*-astra)/, ['none', 'minimal']],
+  [/^gpt-(5\.6|6)/, ['minimal']],
+  [/^gpt-5\.[2-5]/, ['minimal', 'max']],
+  [/^gpt-5(-mini|-nano)?$/, ['none', 'xhigh', 'max']],
+  [/^o\d/, ['none', 'minimal', 'xhigh', 'max']],
+];
+
+export function checkEffort(param: string, model: string, effort: unknown): void {
+  refuseIf(
+    LACKED_EFFORTS.find(([models]) => models.test(model))?.[1].includes(effort),
+    `Unsupported value: '${param}' does not support '${String(effort)}' with this model.`,
+    param,
+    'unsupported_value',
+  );
+}

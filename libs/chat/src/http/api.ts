@@ -51,8 +51,13 @@ function apiOf<Request extends ModelRequest>(
     name,
     operation: codec.operation,
     decode: (body, headers) => ({ request: codec.decode(body, headers) }),
-    encodeOutcome: ({ answer }, exchange) =>
-      answer.body ?? codec.encodeAnswer(answer, exchange.request as Request, isStored(exchange)),
+    encodeOutcome({ answer }, exchange) {
+      const { body, usage, isEstimated } = answer;
+      if (!body) return codec.encodeAnswer(answer, exchange.request as Request, isStored(exchange));
+      const estimate = isEstimated && usage && codec.encodeUsage?.(usage);
+      if (!estimate) return body;
+      return JSON.stringify({ ...(JSON.parse(String(body)) as object), usage: estimate });
+    },
     encodeError: (error, requestId) => codec.encodeError(error, requestId),
     createWriter:
       createWriter && ((exchange) => createWriter(exchange.request as Request, isStored(exchange))),

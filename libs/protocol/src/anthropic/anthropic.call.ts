@@ -1,39 +1,22 @@
 import type { Anthropic } from '@anthropic-ai/sdk';
-import {
-  isBlank,
-  isText,
-  sizeOfMessages,
-  type ChatRequest,
-  type Message,
-  type Format,
-  type JsonObject,
-  type Tool,
-} from '#core';
+import { isBlank, isText, type ChatRequest, type Format, type JsonObject, type Tool } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { asList, asObject, asText, isList, revise, without } from '../json/json-values.js';
 import type { Wire } from '../json/wire.js';
 import { CallDraft } from '../provider/call-draft.js';
+import { isWorthCaching } from '../provider/prompt-caching.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
 import { unsupported } from '../provider/unsupported.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
+import { withMostUses } from './anthropic.extra-work.js';
 import { PromptEncoder } from './anthropic.messages.js';
 import { AnthropicParser, readTokenCount } from './anthropic.parser.js';
-import { repairMessage, withoutBlankText } from './anthropic.repair.js';
+import { repairMessage, withoutBlankText, withTakenRole } from './anthropic.repair.js';
 import { fitSchema, unenforceablePart } from './anthropic.schema.js';
-import {
-  fitThinking,
-  isSigned,
-  loosenBinding,
-  takesAdaptiveThinking,
-  translateEffort,
-  translateThinking,
-} from './anthropic.thinking.js';
+import { fitEffort, isSigned, loosenBinding, setThinking } from './anthropic.thinking.js';
 
 /** Later versions of the API refuse every sampling setting. */
 const SAMPLING_VERSION = '2023-06-01';
-
-/** Anthropic caches no prompt of fewer tokens, and no token is shorter than a byte. */
-const SHORTEST_CACHED_PROMPT = 1024;
 
 const chat: Preparer<ChatRequest> = (request, additions, target) =>
   prepareMessages(new CallDraft(request, additions, target));
@@ -95,7 +78,7 @@ function passThrough(call: CallDraft, body: JsonObject, keepsThinking: boolean):
   // The three lists are encoded in order, so that a result finds the id that its call was given.
   const earlier = history ? prompt.messages(history) : [];
   const own = revise(asList(body.messages), (message) =>
-    repairMessage(message, prompt.ids, keepsThinking),
+    repairMessage(withTakenRole(message, call.model), prompt.ids, keepsThinking),
   );
   const later = followUp ? prompt.messages(followUp) : [];
   members.messages = earlier.length + later.length > 0 ? [...earlier, ...own, ...later] : own;
@@ -106,11 +89,19 @@ function passThrough(call: CallDraft, body: JsonObject, keepsThinking: boolean):
     const ownSystem = [...textBlocks(body.system), ...asList(members.system)];
     members.system = [...textBlocks(system), ...ownSystem, ...notes];
   }
-  members.thinking = fitThinking(call);
+  const toolUses = call.additions.affordable?.toolUses;
+  if (toolUses && isList(body.tools)) {
+    members.tools = revise(body.tools, (tool) => withMostUses(tool, toolUses));
+  }
+  setThinking(call);
+  let config = asObject(body.output_config);
+  const effort = fitEffort(call, asText(config.effort));
+  if (effort !== config.effort) config = { ...config, effort };
   if (call.additions.withoutFormat) {
     members.output_format = undefined;
-    members.output_config = body.output_config && without(asObject(body.output_config), 'format');
+    config = without(config, 'format');
   }
+  if (config !== asObject(body.output_config)) members.output_config = config;
 }
 
 function textBlocks(text: unknown): JsonObject[] {
@@ -121,7 +112,7 @@ function translate(call: CallDraft, prompt: PromptEncoder): void {
   const { members, request } = call;
   const tools = call.functions();
   if (tools.length > 0) {
-    members.tools = tools.map((tool) => prompt.mark(encodeTool(tool), tool.cache));
+    members.tools = tools.map((tool) => prompt.mark(encodeTool(tool, call), tool.cache));
     members.tool_choice = encodeToolChoice(call);
   }
   const conversation = call.conversation();
@@ -135,31 +126,21 @@ function translate(call: CallDraft, prompt: PromptEncoder): void {
 
   if (request.stream) members.stream = true;
   members.stop_sequences = call.stopSequences(request.stop.filter((stop) => !isBlank(stop)));
-  members.thinking = translateThinking(call);
-  const effort = takesAdaptiveThinking(call) ? translateEffort(request.reasoning) : undefined;
+  setThinking(call);
+  // A model that thinks on a budget has been given the effort as one.
+  const isBudgeted = asObject(members.thinking).type === 'enabled';
+  const effort = isBudgeted ? undefined : fitEffort(call, request.reasoning?.effort);
   const format = call.format && encodeFormat(call.format);
   if (effort !== undefined || format) members.output_config = { effort, format };
 }
 
-/** A write to the cache costs more than plain input, so only a prompt that will be sent again gets one. */
-function isWorthCaching({ request, additions: { history = [] }, model }: CallDraft): boolean {
-  const isAnswer = ({ role }: Message) => role === 'assistant';
-  const goesOn = request.tools.length > 0 || history.length > 0 || request.messages.some(isAnswer);
-  if (!goesOn || !model.traits.takesCacheMarks) return false;
-  const { bytes, attachments } = request.size;
-  return attachments > 0 || bytes + sizeOfMessages(history).bytes >= SHORTEST_CACHED_PROMPT;
-}
-
-function encodeTool({
-  name,
-  description,
-  parameters = NO_PARAMETERS,
-  strict,
-}: Tool): Wire<Anthropic.Tool> {
+function encodeTool(tool: Tool, call: CallDraft): Wire<Anthropic.Tool> {
+  const { name, description, parameters = NO_PARAMETERS, strict } = tool;
   const schema = { type: 'object' as const, ...parameters };
   if (strict && unenforceablePart(schema, true) === undefined) {
     return { name, description, input_schema: fitSchema(schema) as typeof schema, strict };
   }
+  if (strict) call.drop('strict');
   return { name, description, input_schema: schema };
 }
 

@@ -3,9 +3,11 @@ import { pickClientHeaders } from '../caller/client-headers.js';
 import type { Fields } from '../caller/fields.js';
 import { RequestDraft } from '../caller/request-draft.js';
 import { decodeFormat, decodeTextOnly, MAX_TOKEN_CAP } from '../caller/shared-fields.js';
+import { SHARED_MEMBERS, untranslatedBy } from '../caller/untranslated.js';
 import type { RequestHeaders } from '../codec.js';
 import { asObject, asText } from '../json/json-values.js';
 import { decodeOutputBlock, decodeUserBlock } from './anthropic.blocks.js';
+import { workOfBody } from './anthropic.extra-work.js';
 import { applyToolChange, decodeTools } from './anthropic.tools.js';
 
 const ROLES = ['user', 'assistant', 'system'] as const;
@@ -14,6 +16,18 @@ const CLIENT_HEADERS = {
   feature: /^anthropic-(?:version|beta)$/,
   session: /^(?:x-claude-code-[\w-]+|x-app|x-client-request-id)$/,
 };
+/** A translation could not keep to these: where it runs, who pays, and state at the provider. */
+const NATIVE_MEMBERS = ['inference_geo', 'billing_policy', 'container', 'thread', 'compaction'];
+const listUntranslated = untranslatedBy({
+  known: {
+    '': `${SHARED_MEMBERS} ${NATIVE_MEMBERS.join(' ')} messages system max_tokens stop_sequences
+      thinking output_config output_format mcp_servers cache_control diagnostics`,
+    output_config: 'effort format',
+    'tools[]': `type name description input_schema strict defer_loading cache_control
+      eager_input_streaming`,
+  },
+  defaults: { service_tier: ['auto', 'standard_only'], speed: ['standard'] },
+});
 
 export function decodeMessagesRequest(
   operation: ChatRequest['operation'],
@@ -23,6 +37,7 @@ export function decodeMessagesRequest(
   const draft = new RequestDraft(body);
   const { fields } = draft;
   decodeTools(draft);
+  for (const work of workOfBody(body.value)) draft.addWork(work);
   decodeSystem(fields, 'system', draft);
   let effort = effortIn(fields);
   for (const message of fields.nonEmptyObjects('messages')) {
@@ -34,14 +49,19 @@ export function decodeMessagesRequest(
   const format = decodeOutputFormat(draft);
   const choice = fields.optionalObject('tool_choice');
   const isSerial = choice?.optionalBoolean('disable_parallel_tool_use');
-  const maxTokens = fields.optionalCount('max_tokens', MAX_TOKEN_CAP);
+  // With no tokens to write, a call only fills the prompt cache.
+  const maxTokens =
+    fields.get('max_tokens') === 0 ? 0 : fields.optionalCount('max_tokens', MAX_TOKEN_CAP);
+  if (maxTokens === 0) draft.addFeature('max_tokens: 0');
   if (operation.converses && maxTokens === undefined) {
     throw fields.invalid('max_tokens', 'a number');
   }
-  if (fields.has('inference_geo')) draft.addFeature('inference_geo');
-  if (fields.has('container')) draft.addFeature('container');
+  for (const key of NATIVE_MEMBERS) if (fields.has(key)) draft.addFeature(key);
+  if (asObject(fields.get('thread')).type === 'continue') draft.providerState = 'thread';
   const container = asText(asObject(fields.get('container')).id ?? fields.get('container'));
   if (container !== undefined) draft.providerState = 'container';
+  const reasoning = decodeThinking(fields, effort);
+  if (effort !== undefined && !reasoning?.enabled) draft.leaveOut('output_config.effort');
 
   const settings = {
     operation,
@@ -52,7 +72,9 @@ export function decodeMessagesRequest(
     toolChoice: choice && decodeToolChoice(choice),
     parallelToolCalls: isSerial === undefined ? undefined : !isSerial,
     format,
-    reasoning: decodeThinking(fields, effort),
+    reasoning,
+    reasoningName: 'thinking',
+    listUntranslated,
     maxTokens,
     stop: fields.optionalStrings('stop_sequences'),
   } as const;
@@ -109,7 +131,8 @@ function effortIn(owner: Fields): string | undefined {
 function decodeThinking(fields: Fields, effort: string | undefined): Reasoning | undefined {
   const thinking = fields.optionalObject('thinking');
   if (!thinking) return undefined;
-  if (thinking.name('type') === 'disabled') return { enabled: false };
+  const type = thinking.name('type');
+  if (type === 'disabled' || type === 'between_tools') return { enabled: false };
   const budgetTokens = thinking.optionalCount('budget_tokens', MAX_TOKEN_CAP);
   return { enabled: true, effort, budgetTokens };
 }

@@ -2,6 +2,7 @@ import type { Anthropic } from '@anthropic-ai/sdk';
 import {
   isBlank,
   type CacheMark,
+  type Citation,
   type InputPart,
   type JsonObject,
   type Message,
@@ -45,6 +46,14 @@ export function encodeOutputBlock(part: OutputPart): WireBlock {
       return { type: 'thinking', thinking: part.text, signature: text };
     }
   }
+}
+
+/** Other vendors do not say which words of the page they cite. */
+export function encodeCitation({
+  url,
+  title,
+}: Citation): Anthropic.CitationsWebSearchResultLocation {
+  return { type: 'web_search_result_location', url, title, cited_text: '', encrypted_index: '' };
 }
 
 /** Encodes one request's prompt: ids and cache marks have rules that span all of it. */

@@ -1,8 +1,10 @@
 // How an answer ended and what it used, to and from Anthropic's words.
 import type { Anthropic } from '@anthropic-ai/sdk';
+import { TOOL_FEES } from '#catalog';
 import { addUsage, NO_USAGE, type FinishReason, type JsonObject, type Usage } from '#core';
 import { decodeServiceTier } from '../caller/price-options.js';
 import { asCount, asList, asObject, asText } from '../json/json-values.js';
+import { helperOf } from './anthropic.extra-work.js';
 
 const STOP_REASONS: Record<FinishReason, Anthropic.StopReason> = {
   stop: 'end_turn',
@@ -42,14 +44,15 @@ export function decodeAnthropicUsage(usage: JsonObject): Usage {
   const own = decodeTokens(usage);
   const runs = asList(usage.iterations).map(asObject);
   const isAnswering = ({ type }: JsonObject) => ANSWERING_RUN.test(asText(type) ?? '');
-  const answering = runs.filter(isAnswering).map(decodeTokens);
-  const others = runs.filter((run) => !isAnswering(run)).map(decodeTokens);
+  const answering = runs.filter(isAnswering).map(decodeRun);
+  const others = runs.filter((run) => !isAnswering(run)).map(decodeRun);
   // The top-level counts are a floor, in case the list leaves a run out.
   const isListed = tokensIn(answering) >= tokensIn([own]);
   const iterations =
-    runs.length > 1 || others.length > 0
+    runs.length > 1 || runs.some(({ type }) => type !== 'message')
       ? [...others, ...(isListed ? answering : [own])]
       : undefined;
+  const searches = asCount(asObject(usage.server_tool_use).web_search_requests);
   const region = asText(usage.inference_geo);
   return {
     ...(iterations?.reduce(addUsage, NO_USAGE) ?? own),
@@ -57,8 +60,12 @@ export function decodeAnthropicUsage(usage: JsonObject): Usage {
     iterations,
     serviceTier: decodeServiceTier(usage.speed),
     isRegional: region === undefined ? undefined : region === 'us',
-    webSearches: asCount(asObject(usage.server_tool_use).web_search_requests) || undefined,
+    toolFees: searches * TOOL_FEES.webSearch || undefined,
   };
+}
+
+function decodeRun(run: JsonObject): Usage {
+  return { ...decodeTokens(run), helper: run.type === 'message' ? undefined : helperOf(run) };
 }
 
 function tokensIn(runs: readonly Usage[]): number {

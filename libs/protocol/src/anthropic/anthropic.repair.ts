@@ -1,6 +1,7 @@
 // A caller's conversation may hold messages that other providers wrote, which Anthropic would refuse.
+import type { Model } from '#config';
 import { isBlank, type JsonObject } from '#core';
-import { isList, reviseMember } from '../json/json-values.js';
+import { asList, asObject, isList, reviseMember } from '../json/json-values.js';
 import type { CallIds } from '../provider/call-ids.js';
 import { isWrappedSignature } from '../reasoning-signatures.js';
 
@@ -18,6 +19,13 @@ export function repairMessage(
   // An empty user message is the caller's own mistake, which the provider will name.
   if (isEmpty) return role === 'assistant' ? undefined : message;
   return repaired;
+}
+
+/** An older model takes no `system` turn, so its text stays in its place as the user's. */
+export function withTakenRole(message: JsonObject, { traits }: Model): JsonObject {
+  if (message.role !== 'system' || traits.takesLaterSystem !== false) return message;
+  const isText = asList(message.content).every((block) => asObject(block).type === 'text');
+  return isText && message.content ? { role: 'user', content: message.content } : message;
 }
 
 export function withoutBlankText(block: JsonObject): JsonObject | undefined {
@@ -41,6 +49,11 @@ function repairBlock(
     case 'tool_result':
       return reviseMember(ids.repairResult(block, 'tool_use_id'), 'content', withoutBlankText);
     default:
-      return withoutBlankText(block);
+      return withoutBlankText(reviseMember(block, 'citations', unlessMadeUp));
   }
+}
+
+/** Another vendor's citation has no index that Anthropic could look up. */
+function unlessMadeUp(citation: JsonObject): JsonObject | undefined {
+  return citation.encrypted_index === '' ? undefined : citation;
 }

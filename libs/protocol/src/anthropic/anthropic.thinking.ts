@@ -1,7 +1,9 @@
-import type { JsonObject, Message, Reasoning } from '#core';
+import { thinksUnasked } from '#config';
+import type { JsonObject, Message } from '#core';
 import type { ProviderCall } from '../codec.js';
 import { asCount, asList, asObject } from '../json/json-values.js';
 import type { CallDraft } from '../provider/call-draft.js';
+import { nearestEffort } from '../provider/effort.js';
 
 type CallHeaders = ProviderCall['headers'];
 
@@ -19,32 +21,70 @@ const BUDGETS = new Map([
 /** A caller of another dialect expects to see the reasoning, which newer models hide unasked. */
 const ADAPTIVE = { type: 'adaptive', display: 'summarized' };
 
+const OFF: readonly unknown[] = ['disabled', 'between_tools'];
+
+/** Sets `thinking`, and names the caller's wish if the model cannot follow it. */
+export function setThinking(call: CallDraft): void {
+  const { request, model, members } = call;
+  const enabled = request.reasoning?.enabled;
+  if (enabled === undefined) return;
+  if (!enabled) members.thinking = leastThinking(call);
+  else {
+    members.thinking = call.original ? fitThinking(call) : translateThinking(call);
+    if (!members.thinking && !thinksUnasked(model)) call.dropReasoning();
+  }
+}
+
+/** For once `thinking` is set. A model that cannot stop thinking is asked to do little of it. */
+export function fitEffort(call: CallDraft, given: string | undefined): string | undefined {
+  const { model, request, members } = call;
+  const { outputEfforts: taken, mostEffortWithoutThinking: most } = model.traits;
+  if (given === undefined) {
+    const mustThink = model.traits.thinking === 'always' && !members.thinking;
+    return request.reasoning?.enabled === false && mustThink ? taken?.[0] : undefined;
+  }
+  if (!taken) return given === 'minimal' ? 'low' : given;
+  const isOff = most !== undefined && OFF.includes(asObject(members.thinking).type);
+  const effort = nearestEffort(given, isOff ? taken.slice(0, taken.indexOf(most) + 1) : taken);
+  if (effort === undefined && call.original) call.drop('output_config.effort');
+  return effort;
+}
+
+function leastThinking(call: CallDraft): unknown {
+  const { thinking: mode, takesThinkingBetweenTools } = call.model.traits;
+  const given = call.original?.value.thinking;
+  const { type } = asObject(given);
+  // A caller of this dialect may know more about an unknown model than we do.
+  if (given && mode === undefined) return given;
+  if (mode === 'always' || mode === undefined) {
+    if (takesThinkingBetweenTools && type === 'between_tools') return given;
+    call.dropReasoning();
+    return takesThinkingBetweenTools ? { type: 'between_tools' } : undefined;
+  }
+  if (type === 'disabled') return given;
+  return mode === 'by_default' ? { type: 'disabled' } : undefined;
+}
+
 /** An unknown model is treated as a current one. */
-export function takesAdaptiveThinking({ model }: CallDraft): boolean {
+function takesAdaptiveThinking({ model }: CallDraft): boolean {
   return model.traits.takesAdaptiveThinking ?? true;
 }
 
-/** The `thinking` member for a translated request. Without one the model's default applies. */
-export function translateThinking(call: CallDraft): JsonObject | undefined {
-  const { reasoning } = call.request;
+function translateThinking(call: CallDraft): JsonObject | undefined {
   // Anthropic refuses a forced tool while it thinks, and the tool is what the caller relies on.
-  if (!reasoning?.enabled || call.forcesTool) return undefined;
+  if (call.forcesTool) return undefined;
   if (takesAdaptiveThinking(call)) return ADAPTIVE;
-  const wanted = reasoning.budgetTokens ?? BUDGETS.get(reasoning.effort ?? '') ?? DEFAULT_BUDGET;
+  const { budgetTokens, effort = '' } = call.request.reasoning ?? {};
+  const wanted = budgetTokens ?? BUDGETS.get(effort) ?? DEFAULT_BUDGET;
   return withinLimits(call, { type: 'enabled', budget_tokens: Math.max(wanted, MIN_BUDGET) });
 }
 
 /** The caller's own `thinking`, which it wrote without knowing which model would answer. */
-export function fitThinking(call: CallDraft): unknown {
-  const { traits } = call.model;
-  const given = call.original?.value.thinking;
-  const thinking = asObject(given);
-  if (thinking.type === 'disabled' && traits.thinking === 'always') return undefined;
-  if (thinking.type === 'adaptive' && !takesAdaptiveThinking(call)) {
-    return translateThinking(call);
-  }
-  if (thinking.type !== 'enabled') return given;
-  if (traits.takesThinkingBudget ?? true) return withinLimits(call, thinking);
+function fitThinking(call: CallDraft): JsonObject | undefined {
+  const thinking = asObject(call.original?.value.thinking);
+  if (thinking.type === 'adaptive' && !takesAdaptiveThinking(call)) return translateThinking(call);
+  if (thinking.type !== 'enabled') return thinking;
+  if (call.model.traits.takesThinkingBudget ?? true) return withinLimits(call, thinking);
   return { ...ADAPTIVE, display: thinking.display ?? ADAPTIVE.display };
 }
 
@@ -70,10 +110,6 @@ export function loosenBinding(call: CallDraft, headers: CallHeaders): CallHeader
 
 export function isSigned({ parts }: Message): boolean {
   return parts.some((part) => part.type === 'reasoning' && part.signature?.dialect === 'anthropic');
-}
-
-export function translateEffort(reasoning: Reasoning | undefined): string | undefined {
-  return reasoning?.effort === 'minimal' ? 'low' : reasoning?.effort;
 }
 
 function withinLimits({ members }: CallDraft, thinking: JsonObject): JsonObject | undefined {

@@ -3,6 +3,7 @@ import type { Fields } from '../caller/fields.js';
 import type { RequestDraft } from '../caller/request-draft.js';
 import { decodeCacheMark, decodeTool } from '../caller/shared-fields.js';
 import { asList } from '../json/json-values.js';
+import { workOfHostedTool } from './anthropic.extra-work.js';
 
 const HOSTED = /^(web_search|web_fetch|code_execution|tool_search|advisor|mcp_toolset)/;
 
@@ -38,7 +39,10 @@ function declare(tool: Fields, draft: RequestDraft): string | undefined {
   }
   const name = tool.optionalString('name') ?? type;
   const family = HOSTED.exec(type)?.[1];
-  if (family) draft.addHostedTool(family, name);
-  else draft.nativeTools.push(name);
+  if (!family) draft.nativeTools.push(name);
+  else {
+    draft.addHostedTool(family, name);
+    draft.addWork(workOfHostedTool(family, tool.value));
+  }
   return family;
 }

@@ -6,7 +6,7 @@ import { signatureText } from '../reasoning-signatures.js';
 import { BlockSequencer, type Block, type BlockSink } from '../stream/block-sequencer.js';
 import { sseEvent, typedEvent } from '../stream/sse.js';
 import { anthropicError } from './anthropic.error.js';
-import { encodeOutputBlock } from './anthropic.messages.js';
+import { encodeCitation, encodeOutputBlock } from './anthropic.messages.js';
 import { encodeAnthropicUsage, encodeStop } from './anthropic.outcome.js';
 
 const PING = typedEvent({ type: 'ping' });
@@ -39,7 +39,12 @@ export class AnthropicWriter implements StreamWriter, BlockSink {
     if (end === 'marker' && !this.relayedFinish) return '';
     for (const event of events) {
       if (event.type === 'usage') this.usage = event.usage;
-      else if (event.type === 'finish') this.relayedFinish = true;
+      else if (event.type === 'finish') {
+        // With no usage so far, `end` writes this event with the estimate.
+        this.finish = event;
+        if (!this.usage) return '';
+        this.relayedFinish = true;
+      }
     }
     const event = name === 'content_block_delta' ? undefined : parseObject(data);
     const type = asText(event?.type) ?? name;
@@ -62,7 +67,7 @@ export class AnthropicWriter implements StreamWriter, BlockSink {
     if (event.type === 'usage') this.usage = event.usage;
     if (event.type !== 'finish') return this.blocks.write(event);
     this.finish = event;
-    return this.blocks.finish();
+    return this.blocks.finish(event.reason);
   }
 
   closeReasoning(): string {
@@ -104,9 +109,13 @@ export class AnthropicWriter implements StreamWriter, BlockSink {
     return `${this.deltaHead}${JSON.stringify(delta)}}}\n\n`;
   }
 
-  closeBlock({ signature }: Pick<Block, 'signature'>): string {
+  closeBlock({ signature, citations = [] }: Partial<Block>): string {
     const { index } = this;
-    const stop = typedEvent({ type: 'content_block_stop', index });
+    const cited = citations.map((citation) => {
+      const delta = { type: 'citations_delta', citation: encodeCitation(citation) };
+      return typedEvent({ type: 'content_block_delta', index, delta });
+    });
+    const stop = cited.join('') + typedEvent({ type: 'content_block_stop', index });
     if (!signature || signature.redacted) return stop;
     const delta = { type: 'signature_delta', signature: signatureText(signature, 'anthropic') };
     return typedEvent({ type: 'content_block_delta', index, delta }) + stop;

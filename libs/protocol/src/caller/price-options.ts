@@ -1,4 +1,4 @@
-import type { ServiceTier } from '#catalog';
+import { TOOL_FEES, type ServiceTier } from '#catalog';
 import type { PriceOptions } from '#core';
 import { asObject } from '../json/json-values.js';
 import type { RequestDraft } from './request-draft.js';
@@ -14,12 +14,14 @@ export function decodePriceOptions(draft: RequestDraft): PriceOptions | undefine
   const { service_tier: tier, speed, inference_geo: region } = draft.body.value;
   const { prompt_cache_options: cacheOptions, cache_control: cacheMark } = draft.body.value;
   const cache = cacheOptions ?? cacheMark;
-  if ((tier ?? speed ?? region ?? cache) === undefined) return undefined;
+  const search = draft.body.value.web_search_options;
+  if ((tier ?? speed ?? region ?? cache ?? search) === undefined) return undefined;
 
   const asked = decodeServiceTier(speed) ?? decodeServiceTier(tier);
   const serviceTier = asked === 'standard' ? undefined : asked;
-  if (serviceTier) draft.leaveOut(decodeServiceTier(speed) ? 'speed' : 'service_tier');
   const { ttl } = asObject(cache);
   const cacheTtl = ttl === '1h' || ttl === '12h' ? ttl : undefined;
-  return { serviceTier, isRegional: region === 'us', cacheTtl };
+  // Chat Completions searches once for each call, and its usage does not say so.
+  const toolFees = search ? TOOL_FEES.webSearch : undefined;
+  return { serviceTier, isRegional: region === 'us', cacheTtl, toolFees };
 }

@@ -1,11 +1,13 @@
 import {
   addSizes,
+  invalidRequest,
   isText,
   NO_SIZE,
   sizeOfFile,
   sizeOfMessages,
   sizeOfText,
   type ChatRequest,
+  type ExtraWork,
   type JsonBody,
   type Message,
   type PromptSize,
@@ -22,6 +24,8 @@ import { decodePriceOptions } from './price-options.js';
 import { ToolSet } from './tool-set.js';
 
 const MAX_FEATURE_LENGTH = 64;
+/** Each is priced for every model of the route. */
+const MOST_EXTRA_WORK = 100;
 
 /** The parts of a request that each dialect spells in its own way. */
 type Settings = Pick<
@@ -43,6 +47,8 @@ type Settings = Pick<
       | 'choices'
       | 'stop'
       | 'stopName'
+      | 'reasoningName'
+      | 'listUntranslated'
       | 'references'
       | 'carriesOn'
       | 'compacts'
@@ -58,6 +64,7 @@ export class RequestDraft {
   prefersOwnDialect?: boolean;
   private readonly route: string;
   private hostedTools?: string[];
+  private extraWork?: ExtraWork[];
   private leftOut?: Set<string>;
   private toolSet?: ToolSet;
   private features?: Set<string>;
@@ -86,6 +93,13 @@ export class RequestDraft {
     (this.hostedTools ??= []).push(name);
     this.leaveOut(family);
     this.prefersOwnDialect = true;
+  }
+
+  addWork(work: ExtraWork | undefined): void {
+    if (!work || (this.extraWork ??= []).push(work) <= MOST_EXTRA_WORK) return;
+    throw invalidRequest(
+      `The request has more than ${MOST_EXTRA_WORK} hosted tools and fallbacks.`,
+    );
   }
 
   /** Content with no neutral form, which a translation cannot do without. */
@@ -143,6 +157,7 @@ export class RequestDraft {
       stream: operation.converses && (this.fields.optionalBoolean('stream') ?? false),
       size: this.size(promptMembers),
       priceOptions,
+      extraWork: this.extraWork,
       messages: this.messages,
       tools,
       nativeTools: this.nativeTools,
@@ -151,6 +166,8 @@ export class RequestDraft {
       parallelToolCalls: settings.parallelToolCalls,
       format: settings.format,
       reasoning: settings.reasoning,
+      reasoningName: settings.reasoningName,
+      listUntranslated: settings.listUntranslated,
       maxTokens: settings.maxTokens,
       choices: settings.choices ?? 1,
       sampling: decodeSampling(this.fields),

@@ -3,14 +3,21 @@ import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { prepareEmbeddingsCall } from '../embeddings/embeddings.call.js';
 import { asList, asObject, isList, isPresent, revise } from '../json/json-values.js';
 import { CallDraft } from '../provider/call-draft.js';
+import { effortFor } from '../provider/effort.js';
+import { isWorthCaching } from '../provider/prompt-caching.js';
+import { CALLERS_STREAM_OPTIONS, OPTIONAL_MEMBERS } from '../provider/refusable.js';
+import { NO_PARAMETERS } from '../provider/schemas.js';
 import { unsupported } from '../provider/unsupported.js';
-import { functionFields, reasoningEffort, schemaFields, takesSampling } from './shared-rules.js';
-import { CALLERS_STREAM_OPTIONS } from '../provider/refusable.js';
+import { assertFeatures } from './chat.features.js';
 import { encodeChatMessages } from './chat.messages.js';
 import { ChatParser } from './chat.parser.js';
-import { repairChatMessage, withoutCacheMark } from './chat.repair.js';
+import { ruleBehindChatRefusal, THINKING_MEMBERS } from './chat.refusals.js';
+import { repairChatMessage, repairChatTool } from './chat.repair.js';
+import { fitTurns } from './chat.turns.js';
+import { functionFields, schemaFields, takesSampling } from './shared-rules.js';
 
 const MAX_STOP_SEQUENCES = 4;
+const REMOVABLE = new Set([...OPTIONAL_MEMBERS, ...THINKING_MEMBERS]);
 
 const chat: Preparer<ChatRequest> = (request, additions, target) =>
   prepareChatCall(new CallDraft(request, additions, target));
@@ -23,16 +30,40 @@ export const chatDialect: ProviderDialect = {
 };
 
 function prepareChatCall(call: CallDraft): ProviderCall {
-  const { original } = call;
+  const { original, members } = call;
+  assertFeatures(call);
   if (original) passThrough(call, original.value);
   else translate(call);
 
+  members.messages = fitTurns(asList(members.messages), call.refused);
   setSampling(call);
   setReasoning(call);
   setStop(call);
   setTokenCap(call);
   const hasCallersStreamOptions = setStreamOptions(call);
-  return call.finish({ endpoint: 'chat', Parser: ChatParser, hasCallersStreamOptions });
+  fitMembers(call);
+  return call.finish({
+    endpoint: 'chat',
+    Parser: ChatParser,
+    hasCallersStreamOptions,
+    ruleBehind: ruleBehindChatRefusal,
+  });
+}
+
+/** Leaves out the members that the server refuses, and gives others its names for them. */
+function fitMembers(call: CallDraft): void {
+  const { original, members, refused, quirks } = call;
+  const valueOf = (name: string) => (name in members ? members[name] : original?.value[name]);
+  for (const name of refused) {
+    if (!REMOVABLE.has(name)) continue;
+    if (isPresent(valueOf(name))) call.drop(name);
+    members[name] = undefined;
+  }
+  for (const name in quirks.renames) {
+    const value = valueOf(name);
+    members[name] = undefined;
+    if (isPresent(value)) members[quirks.renames[name] ?? name] = value;
+  }
 }
 
 /** Asks for the usage, so that limits can be settled. Says whether options of the caller's go with that. */
@@ -51,24 +82,29 @@ function setStreamOptions(call: CallDraft): boolean {
 }
 
 function passThrough(call: CallDraft, body: JsonObject): void {
-  const { members, model } = call;
+  const { members } = call;
   const messages = revise(asList(body.messages), (message) => repairChatMessage(message, call));
-  members.messages = call.withAdditions(messages, (added) =>
-    encodeChatMessages(added, call.quirks),
-  );
+  members.messages = call.withAdditions(messages, (added) => encodeChatMessages(added, call));
   if (call.additions.withoutFormat) members.response_format = undefined;
   if (isList(body.tools)) {
-    members.tools = revise(body.tools, (tool) => withoutCacheMark(tool, model));
+    members.tools = revise(body.tools, (tool) => repairChatTool(tool, call));
   }
 }
 
 function translate(call: CallDraft): void {
-  const { members, request, toolChoice, format } = call;
+  const { members, request, quirks, toolChoice, format } = call;
   const tools = call.functions();
-  members.messages = encodeChatMessages(call.conversation(), call.quirks);
+  members.messages = encodeChatMessages(call.conversation(), call);
+  if (quirks.takesCacheControl && isWorthCaching(call)) {
+    members.cache_control = { type: 'ephemeral' };
+  }
   if (request.stream) members.stream = true;
   if (tools.length > 0) {
-    members.tools = tools.map((tool) => ({ type: 'function', function: functionFields(tool) }));
+    members.tools = tools.map((tool) => {
+      const fields = functionFields(tool, call);
+      if (quirks.needsParameters) fields.parameters ??= NO_PARAMETERS;
+      return { type: 'function', function: fields };
+    });
     members.tool_choice =
       typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice;
     members.parallel_tool_calls = request.parallelToolCalls;
@@ -77,7 +113,7 @@ function translate(call: CallDraft): void {
     members.response_format =
       format.type === 'json'
         ? { type: 'json_object' }
-        : { type: 'json_schema', json_schema: schemaFields(format) };
+        : { type: 'json_schema', json_schema: schemaFields(format, call) };
   }
 }
 
@@ -94,20 +130,20 @@ function setSampling(call: CallDraft): void {
 function setReasoning(call: CallDraft): void {
   const { original, members, refused } = call;
   const { reasoning } = call.request;
-  const { thinkingMembers, refusesForcedToolWhileThinking } = call.quirks;
+  const { thinking, refusesForcedToolWhileThinking } = call.quirks;
   const mustNotThink = call.forcesTool && refusesForcedToolWhileThinking === true;
   if (mustNotThink && reasoning?.enabled) throw unsupported('forced tool choice with reasoning');
-  if (thinkingMembers) {
-    members.reasoning_effort = undefined;
-    if (reasoning ?? mustNotThink) members[thinkingMembers.enabled] = reasoning?.enabled ?? false;
-    if (reasoning?.budgetTokens !== undefined) {
-      members[thinkingMembers.budget] = reasoning.budgetTokens;
-    }
-  } else if (!original) {
-    members.reasoning_effort = reasoningEffort(call, 'reasoning_effort');
-  } else if (refused.has('reasoning_effort') && isPresent(original.value.reasoning_effort)) {
-    members.reasoning_effort = undefined;
-    call.drop('reasoning_effort');
+  if (!reasoning && !mustNotThink) return;
+
+  const switches = Object.entries((reasoning?.enabled ? thinking?.on : thinking?.off) ?? {});
+  // A caller who sends the server's own member has said all that it means to.
+  for (const [name, value] of switches) members[name] = original?.value[name] ?? value;
+  if (thinking?.budget && reasoning?.budgetTokens) {
+    members[thinking.budget] = reasoning.budgetTokens;
+  }
+  if (!original || isPresent(original.value.reasoning_effort)) {
+    const isSwitched = switches.some(([name]) => !refused.has(name));
+    members.reasoning_effort = effortFor(call, 'reasoning_effort', isSwitched);
   }
 }
 
@@ -133,10 +169,8 @@ function setTokenCap(call: CallDraft): void {
 
 function takesNewerCapName(call: CallDraft): boolean {
   if (call.refused.has('max_tokens')) return true;
-  if (call.refused.has('max_completion_tokens') || call.quirks.lacksNewerCapName) return false;
+  if (call.refused.has('max_completion_tokens')) return false;
+  if (call.model.traits.needsNewerCapName) return true;
   // Compatible servers may ignore the newer name without a word, so it is not the default.
-  return (
-    call.model.traits.needsNewerCapName === true ||
-    isPresent(call.original?.value.max_completion_tokens)
-  );
+  return !call.quirks.lacksNewerCapName && isPresent(call.original?.value.max_completion_tokens);
 }

@@ -22,13 +22,26 @@ import {
   decodeToolChoice,
   MAX_TOKEN_CAP,
 } from '../caller/shared-fields.js';
-import { asList, asText } from '../json/json-values.js';
+import { COMMON_MEMBERS, untranslatedBy } from '../caller/untranslated.js';
+import { asCount, asList, asObject, asText } from '../json/json-values.js';
 import { customArguments } from '../json/tool-arguments.js';
 import { chatOperation } from '../operations/chat.operation.js';
+import { reasoningPartsOf } from './chat.reasoning-details.js';
 
 const MAX_CHOICES = 128;
 const ROLES = ['user', 'assistant', 'system', 'developer', 'tool', 'function'] as const;
 const PROMPT_MEMBERS = ['tools', 'functions', 'response_format'];
+const listUntranslated = untranslatedBy({
+  known: {
+    '': `${COMMON_MEMBERS} messages max_tokens max_completion_tokens n stop response_format
+      functions logprobs logit_bias modalities web_search_options enable_search cache_control
+      reasoning_effort reasoning thinking enable_thinking thinking_budget`,
+    reasoning: 'effort enabled max_tokens',
+    'messages[]': `role content tool_calls tool_call_id refusal function_call audio cache_control
+      reasoning reasoning_content reasoning_details annotations parsed`,
+  },
+  defaults: { service_tier: ['auto', 'default'], verbosity: ['medium'], top_logprobs: [0] },
+});
 
 export function decodeChatRequest(body: JsonBody): ChatRequest {
   const draft = new RequestDraft(body);
@@ -53,6 +66,7 @@ export function decodeChatRequest(body: JsonBody): ChatRequest {
     parallelToolCalls: fields.optionalBoolean('parallel_tool_calls'),
     format,
     reasoning: decodeReasoning(fields),
+    listUntranslated,
     maxTokens: decodeTokenCap(fields),
     choices,
     stop: fields.optionalStrings('stop'),
@@ -105,9 +119,11 @@ function decodeInputPart(part: Fields, draft: RequestDraft): InputPart | undefin
 }
 
 function decodeAssistantParts(message: Fields, draft: RequestDraft): OutputPart[] {
-  const reasoning = asText(message.get('reasoning_content'));
-  const parts = message.has('content') ? draft.content(message, 'content', decodeOutputPart) : [];
-  if (reasoning !== undefined) parts.unshift({ type: 'reasoning', text: reasoning });
+  let parts: OutputPart[] = message.has('content')
+    ? draft.content(message, 'content', decodeOutputPart)
+    : [];
+  const reasoning = reasoningPartsOf(message.value);
+  if (reasoning) parts = [...reasoning, ...parts];
   const refusal = message.optionalString('refusal');
   if (refusal) parts.push({ type: 'refusal', text: refusal });
 
@@ -165,11 +181,19 @@ function noteNativeSettings(draft: RequestDraft): void {
   if (bias && Object.keys(bias.value).length > 0) draft.addFeature('logit_bias');
 }
 
+/** Compatible servers have three more ways to say it, which their users send here too. */
 function decodeReasoning(fields: Fields): Reasoning | undefined {
-  const byEffort = decodeEffort(fields.optionalString('reasoning_effort'));
-  const enabled = fields.optionalBoolean('enable_thinking');
+  const { thinking, reasoning } = fields.value;
+  const { effort, enabled: isOn, max_tokens: budget } = asObject(reasoning);
+  const byEffort = decodeEffort(fields.optionalString('reasoning_effort') ?? asText(effort));
+  const { type, budget_tokens: thinkingBudget } = asObject(thinking);
+  if (type === 'disabled') return { enabled: false };
+  const enabled = fields.optionalBoolean('enable_thinking') ?? isOn ?? type ?? budget;
   if (byEffort || enabled === undefined) return byEffort;
-  return { enabled, budgetTokens: fields.optionalCount('thinking_budget', MAX_TOKEN_CAP) };
+  const budgetTokens =
+    fields.optionalCount('thinking_budget', MAX_TOKEN_CAP) ??
+    (asCount(budget ?? thinkingBudget) || undefined);
+  return { enabled: enabled !== false, budgetTokens };
 }
 
 function decodeTokenCap(fields: Fields): number | undefined {

@@ -1,5 +1,6 @@
 import type { AnswerEvent, FinishReason, JsonObject } from '#core';
 import type { Frame } from '../codec.js';
+import { makeId } from '../ids.js';
 import {
   asCount,
   asList,
@@ -9,6 +10,7 @@ import {
   isObject,
   isPresent,
 } from '../json/json-values.js';
+import { breaksOff } from '../json/tool-arguments.js';
 import { deltaPattern } from '../stream/delta-pattern.js';
 import {
   argumentsEvent,
@@ -17,6 +19,8 @@ import {
   toolName,
   UnreadableReply,
 } from '../stream/reply-parser.js';
+import { flattenContent } from './chat.content.js';
+import { addDetail, signatureOf, type HandedOut } from './chat.signatures.js';
 import { decodeChatUsage } from './chat.usage.js';
 
 const METADATA = `"(?:(?:id|model|service_tier|system_fingerprint|obfuscation)":(?:STRING|null)|object":"chat[.]completion[.]chunk"|created":COUNT|usage":null)`;
@@ -52,7 +56,10 @@ export class ChatParser extends ReplyParser {
   private calls?: Map<string, Call>;
   /** What has come of the calls that have no name yet, by the same key. */
   private unnamed?: Map<string, { readonly id?: string; readonly json: string }>;
+  private handedOut?: HandedOut;
   private callCount = 0;
+  /** Those of the newest call. */
+  private lastArguments = '';
   private readonly finishedChoices = new Set<number>();
   private reason?: FinishReason;
   private finished = false;
@@ -64,8 +71,10 @@ export class ChatParser extends ReplyParser {
   }
 
   protected readMatch([, text, reasoning, slot, json]: RegExpExecArray): AnswerEvent | undefined {
-    if (slot !== undefined) return argumentsEvent(this.calls?.get(`0:${slot}`)?.index, json);
-    return textEvent('text', text) ?? textEvent('reasoning', reasoning);
+    if (slot === undefined) return textEvent('text', text) ?? textEvent('reasoning', reasoning);
+    const event = argumentsEvent(this.calls?.get(`0:${slot}`)?.index, json);
+    if (event?.type === 'tool_arguments') this.noteArguments(event.index, event.json);
+    return event;
   }
 
   protected readEvent(chunk: JsonObject): Frame['end'] {
@@ -80,8 +89,11 @@ export class ChatParser extends ReplyParser {
   }
 
   private read(reply: JsonObject, key: 'delta' | 'message'): Frame['end'] {
-    if (isPresent(reply.error) || reply.object === 'error') return 'error';
-    const { choices, usage } = reply;
+    // Groq reports a stream's usage, and that it broke off, here: https://www.npmjs.com/package/groq-sdk
+    const aside = asObject(reply.x_groq);
+    if (isPresent(reply.error ?? aside.error) || reply.object === 'error') return 'error';
+    const { choices } = reply;
+    const usage = reply.usage ?? (key === 'delta' ? aside.usage : undefined);
     if (!isList(choices) && !isObject(usage)) {
       // A vendor's own event is relayed; anything else is not this dialect.
       return asText(reply.object ?? reply.type) === undefined ? 'unreadable' : undefined;
@@ -94,10 +106,10 @@ export class ChatParser extends ReplyParser {
       this.emitStart(reply);
       this.readMessage(this.withPlainContent(asObject(choice[key])), index, key === 'message');
       // Some servers send the string "null".
-      if (reason !== undefined && reason !== 'null') this.finishChoice(index, reason);
+      if (reason !== undefined && reason !== 'null') this.finishChoice(choice, index, reason);
     }
     const tier = reply.service_tier;
-    if (isObject(usage)) this.emit({ type: 'usage', usage: decodeChatUsage(usage, tier) });
+    if (isObject(usage)) this.emitUsage(decodeChatUsage(usage, tier), usage);
     return undefined;
   }
 
@@ -118,11 +130,13 @@ export class ChatParser extends ReplyParser {
       this.emitText('reasoning', reasoning);
       this.emitText('text', content);
       this.emitText('refusal', refusal);
+      for (const detail of asList(message.reasoning_details)) {
+        addDetail((this.handedOut ??= { details: [], extras: [] }), asObject(detail));
+      }
     }
     const isFurtherOutput = choice > 0 && asText(content ?? reasoning ?? refusal) !== undefined;
-    if (isFurtherOutput || isPresent(audio) || asList(annotations).length > 0) {
-      this.emit({ type: 'native' });
-    }
+    if (isFurtherOutput || isPresent(audio)) this.emit({ type: 'native' });
+    for (const annotation of asList(annotations)) this.emitAnnotation(annotation);
     for (const [position, item] of asList(message.tool_calls).entries()) {
       const call = asObject(item);
       const slot = isWhole || typeof call.index !== 'number' ? position : call.index;
@@ -157,9 +171,7 @@ export class ChatParser extends ReplyParser {
       call = { id, name: toolName(name), index, isCustom: isObject(wire.custom) };
       (this.calls ??= new Map()).set(slot, call);
       if (index === undefined) this.emit({ type: 'native', tool: call.name });
-      else {
-        this.emitCall(index, id, { name: call.name, kind: call.isCustom ? 'custom' : undefined });
-      }
+      else this.openCall(index, call, wire.extra_content);
     } else if (isPresent(called.name) && called.name !== '' && name !== call.name) {
       throw new UnreadableReply();
     } else if (call.index === undefined) {
@@ -167,38 +179,62 @@ export class ChatParser extends ReplyParser {
     }
     if (call.index === undefined) return;
     if (call.isCustom) this.emitCustomInput(call.index, called.input);
-    else this.emitArguments(call.index, json);
+    else {
+      this.emitArguments(call.index, json);
+      this.noteArguments(call.index, json);
+    }
+  }
+
+  private openCall(
+    index: number,
+    { id = makeId('call_'), name, isCustom }: Call,
+    extra: unknown,
+  ): void {
+    if (isObject(extra)) (this.handedOut ??= { details: [], extras: [] }).extras.push([id, extra]);
+    this.emitHandedOut();
+    this.lastArguments = '';
+    this.emitCall(index, id, { name, kind: isCustom ? 'custom' : undefined });
+  }
+
+  private noteArguments(index: number, json: string): void {
+    if (index === this.callCount - 1) this.lastArguments += json;
+  }
+
+  private emitHandedOut(): void {
+    if (!this.handedOut) return;
+    const signature = signatureOf(this.handedOut, this.context.model.provider.id);
+    this.handedOut = undefined;
+    this.emit({ type: 'signature', signature });
   }
 
   private closeCustom(call: Call | undefined): void {
     if (call?.isCustom && call.index !== undefined) this.endCustomInput(call.index);
   }
 
-  private finishChoice(index: number, reason: string): void {
-    if (index === 0) this.reason = this.neutralReason(reason);
+  private finishChoice(choice: JsonObject, index: number, reason: string): void {
+    if (index === 0) {
+      this.reason = this.neutralReason(reason);
+      if (this.reason === 'length' && reason !== 'length') {
+        this.isRepaired = true;
+        Object.assign(choice, { finish_reason: 'length' });
+      }
+    }
     this.finishedChoices.add(index);
     if (this.finished || !this.reason || this.finishedChoices.size < this.choices) return;
     if (this.unnamed?.size) throw new UnreadableReply();
     this.finished = true;
     for (const call of this.calls?.values() ?? []) this.closeCustom(call);
+    // Only a tool loop needs it back.
+    if (this.reason === 'tool_calls') this.emitHandedOut();
     this.emit({ type: 'finish', reason: this.reason });
   }
 
   private neutralReason(reason: string): FinishReason {
     if (reason === 'length' || reason === 'content_filter') return reason;
+    // The first is Mistral's word for a full window. Some servers report a call that the cap cut as a whole one.
+    if (reason === 'model_length' || breaksOff(this.lastArguments)) return 'length';
     // OpenAI says `stop` after a call that the request forced.
     const called = this.callCount > 0 || reason === 'tool_calls' || reason === 'function_call';
     return called ? 'tool_calls' : 'stop';
   }
-}
-
-/** Mistral sends a list of parts, with its reasoning among them: https://github.com/BerriAI/litellm/issues/16272 */
-function flattenContent(parts: readonly unknown[]): JsonObject {
-  const textOf = (list: readonly unknown[]) =>
-    list.map((part) => asText(asObject(part).text) ?? '').join('');
-  const reasoning = parts
-    .map((part) => asObject(part).thinking)
-    .map((thinking) => asText(thinking) ?? textOf(asList(thinking)))
-    .join('');
-  return { content: textOf(parts), ...(reasoning !== '' && { reasoning_content: reasoning }) };
 }

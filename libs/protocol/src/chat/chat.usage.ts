@@ -5,14 +5,19 @@ import { asCount, asObject } from '../json/json-values.js';
 
 export function decodeChatUsage(usage: JsonObject, serviceTier: unknown): Usage {
   const input = asObject(usage.prompt_tokens_details);
+  const output = asObject(usage.completion_tokens_details);
   const inputTokens = asCount(usage.prompt_tokens);
+  const [heard, spoken] = [asCount(input.audio_tokens), asCount(output.audio_tokens)];
   return {
     inputTokens,
-    // The second is DeepSeek's: https://api-docs.deepseek.com/guides/kv_cache
-    cachedTokens: asCount(input.cached_tokens ?? usage.prompt_cache_hit_tokens),
+    // The second is DeepSeek's (https://api-docs.deepseek.com/guides/kv_cache), and the third Together's.
+    cachedTokens: asCount(
+      input.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens,
+    ),
     cacheWriteTokens: asCount(input.cache_write_tokens),
     outputTokens: outputWithin(usage, inputTokens, asCount(usage.completion_tokens)),
-    reasoningTokens: asCount(asObject(usage.completion_tokens_details).reasoning_tokens),
+    reasoningTokens: asCount(output.reasoning_tokens ?? usage.reasoning_tokens),
+    audioTokens: heard + spoken > 0 ? { input: heard, output: spoken } : undefined,
     serviceTier: decodeServiceTier(serviceTier),
   };
 }

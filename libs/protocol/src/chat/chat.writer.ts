@@ -1,11 +1,12 @@
-import type { AnswerEvent, ChatRequest, FinishReason, GatewayError, Usage } from '#core';
+import type { AnswerEvent, ChatRequest, Citation, FinishReason, GatewayError, Usage } from '#core';
 import { AnswerBuilder } from '../answer-builder.js';
-import { encodeToolCall } from './chat.messages.js';
+import { encodeAnnotation, encodeToolCall } from './chat.messages.js';
 import { encodeChatError } from './chat.error.js';
 import type { Frame, StreamWriter } from '../codec.js';
 import { makeId, unixSeconds } from '../ids.js';
 import { asCount, asList, asObject, parseObject } from '../json/json-values.js';
 import { SSE_COMMENT, sseEvent } from '../stream/sse.js';
+import { encodeReasoningDetails } from './chat.reasoning-details.js';
 import { encodeChatUsage } from './chat.usage.js';
 
 const DONE = sseEvent('[DONE]');
@@ -22,6 +23,9 @@ export class ChatWriter implements StreamWriter {
   private callsWithoutArguments?: Set<number>;
   /** A custom tool's raw text is known only once its arguments are whole, so those calls wait for the finish. */
   private customCalls?: { readonly indexes: number[]; readonly builder: AnswerBuilder };
+  /** These two wait for the finish as well, since an SDK keeps only the last delta of such a member. */
+  private reasoning?: AnswerBuilder;
+  private citations?: Citation[];
   private finished = false;
   private ended = false;
 
@@ -31,17 +35,19 @@ export class ChatWriter implements StreamWriter {
   }
 
   relay({ events, data, end }: Frame): string {
-    // A marker with no finish before it would pass a cut answer off as whole.
-    if (end === 'marker') return this.finished ? this.end() : '';
+    // `end` writes it, once the answer is known to be whole and has its usage.
+    if (end === 'marker') return '';
     for (const event of events) {
       if (event.type === 'start' && this.head === '') {
         this.setHead(event.id, event.model, asCount(Number(CREATED.exec(data)?.[1])));
       } else if (event.type === 'finish') {
         this.finished = true;
       } else if (event.type === 'usage') {
-        if (this.finished) this.owesUsage = false;
         this.usage = event.usage;
-        if (!this.wantsUsage && asList(parseObject(data)?.choices).length === 0) return '';
+        const { choices, usage } = asObject(parseObject(data));
+        const isZero = event.usage.inputTokens + event.usage.outputTokens === 0;
+        if (this.finished && usage && !isZero) this.owesUsage = false;
+        if ((isZero || !this.wantsUsage) && asList(choices).length === 0) return '';
       }
     }
     return sseEvent(data);
@@ -57,6 +63,7 @@ export class ChatWriter implements StreamWriter {
       case 'text':
       case 'reasoning':
       case 'refusal':
+        if (event.type === 'reasoning') this.keepForLoop(event);
         return this.chunk(`{"${DELTA_KEYS[event.type]}":${JSON.stringify(event.text)}}`);
       case 'tool_call': {
         const { index, id, name, kind } = event;
@@ -82,9 +89,13 @@ export class ChatWriter implements StreamWriter {
       case 'usage':
         this.usage = event.usage;
         return '';
-      case 'start':
       case 'signature':
+        this.keepForLoop(event);
+        return '';
       case 'native':
+        if (event.citation) (this.citations ??= []).push(event.citation);
+        return '';
+      case 'start':
         return '';
     }
   }
@@ -102,6 +113,10 @@ export class ChatWriter implements StreamWriter {
 
   heartbeat(): string {
     return SSE_COMMENT;
+  }
+
+  private keepForLoop(event: AnswerEvent): void {
+    if (this.request.tools.length > 0) (this.reasoning ??= new AnswerBuilder()).add(event);
   }
 
   private setHead(id: string | undefined, model: string, created: number): void {
@@ -124,8 +139,14 @@ export class ChatWriter implements StreamWriter {
     if (this.finished) return '';
     this.finished = true;
     let text = '';
-    for (const index of this.callsWithoutArguments ?? []) {
+    // A call that was cut before its arguments must not pass for one that has none.
+    for (const index of reason === 'length' ? [] : (this.callsWithoutArguments ?? [])) {
       text += this.argumentsChunk(index, '{}');
+    }
+    const details = reason === 'tool_calls' && encodeReasoningDetails(this.reasoning?.parts ?? []);
+    if (details) text += this.chunk(JSON.stringify({ reasoning_details: details }));
+    if (this.citations) {
+      text += this.chunk(JSON.stringify({ annotations: this.citations.map(encodeAnnotation) }));
     }
     for (const [place, part] of this.customCalls?.builder.parts.entries() ?? []) {
       if (part.type !== 'tool_call') continue;

@@ -1,6 +1,6 @@
 // The rules that Chat Completions and Responses have in common.
 import { thinksUnasked } from '#config';
-import type { Format, JsonObject, Reasoning, Tool } from '#core';
+import type { Format, JsonObject, Tool } from '#core';
 import { asList, asObject } from '../json/json-values.js';
 import type { CallDraft, SamplingName } from '../provider/call-draft.js';
 import { describesObject, someSchema } from '../provider/schemas.js';
@@ -13,22 +13,6 @@ export function takesSampling(call: CallDraft, name: SamplingName, value: number
   return value === (name === 'temperature' || name === 'top_p' ? 1 : 0);
 }
 
-/** Unset when reasoning is off too: some models refuse `none`, and none minds its default. */
-export function reasoningEffort(call: CallDraft, setting: string): string | undefined {
-  const { reasoning } = call.request;
-  if (!reasoning?.enabled || call.model.traits.thinking === 'never' || call.refused.has(setting)) {
-    return;
-  }
-  return effortOf(reasoning);
-}
-
-function effortOf({ effort, budgetTokens }: Reasoning): string {
-  // Few models have a level above `high`.
-  if (effort !== undefined) return effort === 'max' ? 'high' : effort;
-  if (budgetTokens === undefined) return 'medium';
-  return budgetTokens < 4096 ? 'low' : budgetTokens < 16_384 ? 'medium' : 'high';
-}
-
 /** Strict mode wants every object closed and every property required, which Anthropic does not. */
 function fitsStrictMode(schema: JsonObject): boolean {
   return !someSchema(schema, (inner) => {
@@ -39,11 +23,17 @@ function fitsStrictMode(schema: JsonObject): boolean {
   });
 }
 
-export function functionFields({ name, description, parameters, strict }: Tool) {
-  return { name, description, parameters, strict: strict && fitsStrictMode(parameters ?? {}) };
+function strictness(strict: boolean | undefined, schema: JsonObject, call: CallDraft) {
+  if (!strict || fitsStrictMode(schema)) return strict;
+  call.drop('strict');
+  return false;
 }
 
-export function schemaFields(format: Extract<Format, { type: 'schema' }>) {
+export function functionFields({ name, description, parameters, strict }: Tool, call: CallDraft) {
+  return { name, description, parameters, strict: strictness(strict, parameters ?? {}, call) };
+}
+
+export function schemaFields(format: Extract<Format, { type: 'schema' }>, call: CallDraft) {
   const { name = 'response', description, schema, strict } = format;
-  return { name, description, schema, strict: strict && fitsStrictMode(schema) };
+  return { name, description, schema, strict: strictness(strict, schema, call) };
 }

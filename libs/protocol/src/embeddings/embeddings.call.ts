@@ -12,7 +12,13 @@ export function prepareEmbeddingsCall(
   { model, quirks }: CallTarget,
 ): ProviderCall {
   if (quirks.refusesTokenIds) assertAllText(request);
+  const { value } = request.body;
+  const dropped = quirks.refuses?.has('user') && value.user !== undefined ? ['user'] : [];
+  const dimensions = quirks.renames?.dimensions;
   const changes = {
+    ...(dropped.length > 0 && { user: undefined }),
+    ...(dimensions &&
+      request.dimensions && { dimensions: undefined, [dimensions]: request.dimensions }),
     model: quirks.omitsModel ? undefined : model.name,
     // The floats are then packed here, for a caller who wants base64.
     ...(quirks.lacksBase64Vectors && { encoding_format: 'float' }),
@@ -20,7 +26,7 @@ export function prepareEmbeddingsCall(
   const call = embeddingsCall(spliceBody(request.body, changes), (reply) =>
     readEmbeddings(reply, request, model.name),
   );
-  return { ...call, passThrough: true, callersBody: request.body.value };
+  return { ...call, passThrough: true, callersBody: value, dropped };
 }
 
 export function assertAllText({ inputs }: EmbeddingRequest): void {

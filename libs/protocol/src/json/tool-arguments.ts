@@ -56,3 +56,16 @@ export function checkArgumentLimits(messages: readonly Message[]): void {
     if (counts.excess) throw invalidRequest(`The tool calls' arguments have ${counts.excess}.`);
   }
 }
+
+/** Whether JSON text stops inside a string, a list or an object. */
+export function breaksOff(json: string): boolean {
+  let [depth, isInString] = [0, false];
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at];
+    if (character === '"') isInString = !isInString;
+    else if (isInString) at += character === '\\' ? 1 : 0;
+    else if (character === '{' || character === '[') depth++;
+    else if (character === '}' || character === ']') depth--;
+  }
+  return isInString || depth > 0;
+}

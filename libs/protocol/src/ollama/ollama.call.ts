@@ -4,6 +4,7 @@ import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { argumentsObject } from '../json/tool-arguments.js';
 import type { Wire } from '../json/wire.js';
 import { CallDraft } from '../provider/call-draft.js';
+import { effortFor } from '../provider/effort.js';
 import { unsupported } from '../provider/unsupported.js';
 import { attachmentsOf, joinText, resultText } from '../provider/content.js';
 import { NO_PARAMETERS, someSchema } from '../provider/schemas.js';
@@ -27,7 +28,6 @@ export const ollamaDialect: ProviderDialect = {
 
 function prepareOllamaCall(call: CallDraft): ProviderCall {
   const { members, model, request, format } = call;
-  const { reasoning } = request;
   const tools = call.functions();
   if (call.forcesTool) throw unsupported('forced tool choice');
   members.messages = encodeMessages(call.conversation());
@@ -38,10 +38,10 @@ function prepareOllamaCall(call: CallDraft): ProviderCall {
   if (tools.length > 0 && call.toolChoice !== 'none') {
     members.tools = tools.map(encodeTool);
     if (request.parallelToolCalls === false) call.drop('parallel_tool_calls');
+    if (tools.some(({ strict }) => strict)) call.drop('strict');
   }
   if (format) members.format = format.type === 'json' ? 'json' : format.schema;
-  // A model that can think does so unasked, and one that cannot refuses to be asked.
-  if (reasoning && (model.reasoning || !reasoning.enabled)) members.think = reasoning.enabled;
+  members.think = thinkOf(call);
 
   const options: Wire<Partial<Options>> = {
     // Never the catalog's window, which may need more memory than the machine has.
@@ -52,6 +52,18 @@ function prepareOllamaCall(call: CallDraft): ProviderCall {
   call.setSampling(() => true, options);
   members.options = options;
   return call.finish({ endpoint: 'chat', Parser: OllamaParser, Reader: LineReader });
+}
+
+/** A model that can think does so unasked, and one that cannot refuses to be asked. */
+function thinkOf(call: CallDraft): boolean | string | undefined {
+  const { model, request } = call;
+  const { reasoning } = request;
+  if (!reasoning) return undefined;
+  // Such a model ignores true and false: https://docs.ollama.com/capabilities/thinking
+  if (model.traits.thinking === 'always') return effortFor(call, 'think');
+  if (!reasoning.enabled) return false;
+  if (!model.reasoning || (reasoning.effort ?? reasoning.budgetTokens)) call.dropReasoning();
+  return model.reasoning ? true : undefined;
 }
 
 function encodeMessages(messages: readonly Message[]): Wire<SdkMessage>[] {
@@ -78,7 +90,12 @@ function encodeMessages(messages: readonly Message[]): Wire<SdkMessage>[] {
           function: { name, arguments: argumentsObject(json) },
         }));
         const content = joinText(message.parts, '');
-        return { role, content, tool_calls: calls.length > 0 ? encoded : undefined };
+        if (calls.length === 0) return { role, content };
+        // Signed reasoning is another vendor's.
+        const thinking = message.parts
+          .map((part) => (part.type === 'reasoning' && !part.signature ? part.text : ''))
+          .join('');
+        return { role, content, thinking: thinking || undefined, tool_calls: encoded };
       }
     }
   });

@@ -42,7 +42,7 @@ export type Members = Record<string, unknown>;
 
 interface CallShape extends Pick<
   ProviderCall,
-  'opensAtOnce' | 'hasCallersStreamOptions' | 'issuedState'
+  'opensAtOnce' | 'hasCallersStreamOptions' | 'issuedState' | 'priceOptions' | 'ruleBehind'
 > {
   readonly endpoint: Endpoint;
   readonly headers?: Readonly<Record<string, string>>;
@@ -59,7 +59,7 @@ export class CallDraft {
   readonly original?: JsonBody;
   /** The whole body of a translation; in pass-through, only what differs from the caller's. */
   readonly members: Members;
-  private readonly dropped: string[] = [];
+  private dropped: string[] = [];
 
   constructor(
     readonly request: ChatRequest,
@@ -68,19 +68,21 @@ export class CallDraft {
   ) {
     this.model = target.model;
     this.quirks = target.quirks;
-    this.refused = target.refusedSettings;
+    const [{ refuses }, learned] = [target.quirks, target.refusedSettings];
+    this.refused = refuses && learned.size > 0 ? refuses.union(learned) : (refuses ?? learned);
     this.original = request.dialect === target.dialect.name ? request.body : undefined;
     this.members = { model: target.quirks.omitsModel ? undefined : this.model.name };
     if (this.original) return;
     assertTranslatable(request);
     for (const name of request.leftOut ?? []) this.drop(name);
+    for (const name of request.listUntranslated?.(request.body?.value ?? {}) ?? []) this.drop(name);
   }
 
   get tokenCap(): number | undefined {
     const { additions, request, model } = this;
     const cap = additions.maxTokens ?? request.maxTokens ?? this.affordableCap;
     if (cap === undefined) return undefined;
-    return Math.min(cap, maxOutputOf(model) ?? cap, additions.affordableTokens ?? cap);
+    return Math.min(cap, maxOutputOf(model) ?? cap, additions.affordable?.tokens ?? cap);
   }
 
   get format(): ChatRequest['format'] {
@@ -104,7 +106,7 @@ export class CallDraft {
 
   private get loweredCap(): number | undefined {
     const { additions, request, model } = this;
-    if (additions.affordableTokens === undefined) return undefined;
+    if (additions.affordable?.tokens === undefined) return undefined;
     const cap = this.tokenCap ?? Infinity;
     const wanted = additions.maxTokens ?? request.maxTokens ?? model.longestAnswer;
     return cap < Math.min(wanted, maxOutputOf(model) ?? wanted) ? cap : undefined;
@@ -114,7 +116,7 @@ export class CallDraft {
   private get affordableCap(): number | undefined {
     const isOpenEnded = (this.additions.maxTokens ?? this.request.maxTokens) === undefined;
     return isOpenEnded && !this.refused.has(AFFORDABLE_CAP)
-      ? this.additions.affordableTokens
+      ? this.additions.affordable?.tokens
       : undefined;
   }
 
@@ -181,12 +183,22 @@ export class CallDraft {
     if (!this.dropped.includes(setting)) this.dropped.push(setting);
   }
 
+  dropReasoning(): void {
+    this.drop(this.request.reasoningName ?? 'reasoning_effort');
+  }
+
+  /** For a member of the caller's that this translation has after all. */
+  keep(member: string): void {
+    this.dropped = this.dropped.filter((name) => name !== member);
+  }
+
   finish(shape: CallShape): ProviderCall {
     const { endpoint, headers, Parser, Reader = SseReader } = shape;
     const { original, members, dropped } = this;
     const passThrough = original !== undefined;
     const context: ReplyContext = {
       model: this.model,
+      billed: this.quirks.billed,
       choices: this.request.choices,
       identities: passThrough ? undefined : identitiesOf(this.request.tools),
     };
@@ -202,6 +214,8 @@ export class CallDraft {
       affordableCap: this.affordableCap,
       loweredCap: this.loweredCap,
       issuedState: shape.issuedState,
+      priceOptions: passThrough ? this.request.priceOptions : shape.priceOptions,
+      ruleBehind: shape.ruleBehind,
       hasCallersStreamOptions: shape.hasCallersStreamOptions,
       readAnswer: (body) => new Parser(context).answer(body, passThrough),
       createReader: () => new Reader(new Parser(context)),
@@ -209,6 +223,6 @@ export class CallDraft {
   }
 }
 
-function isSystem({ role }: JsonObject): boolean {
+export function isSystem({ role }: JsonObject): boolean {
   return role === 'system' || role === 'developer';
 }

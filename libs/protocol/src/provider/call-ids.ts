@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { JsonObject } from '#core';
 
 /**
@@ -8,16 +8,20 @@ import type { JsonObject } from '#core';
 export class CallIds {
   private latest?: Map<string, { readonly id: string; readonly uses: number }>;
 
-  /** `unique`: the provider refuses an id used twice, as servers that count from 0 each turn do. */
+  /**
+   * `unique`: the provider refuses an id used twice, as servers that count from 0 each turn do.
+   * `length`: it takes only so many letters and digits.
+   */
   constructor(
     private readonly valid: RegExp,
     private readonly unique = false,
+    private readonly length?: number,
   ) {}
 
   ofCall(id: string): string {
     if (!this.unique) return this.fit(id);
     const uses = this.latest?.get(id)?.uses ?? 0;
-    const fitted = uses === 0 ? this.fit(id) : digest(`${uses}:${id}`);
+    const fitted = uses === 0 ? this.fit(id) : this.digest(`${uses}:${id}`);
     (this.latest ??= new Map()).set(id, { id: fitted, uses: uses + 1 });
     return fitted;
   }
@@ -36,7 +40,12 @@ export class CallIds {
   }
 
   private fit(id: string): string {
-    return this.valid.test(id) ? id : digest(id);
+    return this.valid.test(id) ? id : this.digest(id);
+  }
+
+  private digest(text: string): string {
+    if (this.length === undefined) return `call_${hash('sha256', text).slice(0, 24)}`;
+    return hash('sha512', text, 'base64').replace(/\W/g, '').slice(0, this.length);
   }
 }
 
@@ -44,8 +53,4 @@ function withId(owner: JsonObject, key: string, fit: (id: string) => string): Js
   const id = owner[key];
   const fitted = typeof id === 'string' ? fit(id) : id;
   return fitted === id ? owner : { ...owner, [key]: fitted };
-}
-
-function digest(text: string): string {
-  return `call_${createHash('sha256').update(text).digest('hex').slice(0, 24)}`;
 }

@@ -1,21 +1,52 @@
+import type { JsonObject } from '#core';
+
 /** Where a vendor departs from the dialect that it speaks. An unset one means that it does not. */
 export interface Quirks {
   /** The model's name goes in the URL, and not in the body. */
   readonly omitsModel?: boolean;
+  /** Members that it refuses or ignores, and the rules of refusable.ts that hold for it. */
+  readonly refuses?: ReadonlySet<string>;
+  /** Its own names for members. */
+  readonly renames?: Readonly<Record<string, string>>;
+  /** The member of its usage that says what a call was billed, and how many of those make a dollar. */
+  readonly billed?: { readonly member: string; readonly perDollar: number };
 
   // On Chat Completions.
-  readonly lacksDeveloperRole?: boolean;
-  readonly lacksDocuments?: boolean;
+  /** A request that needs one of these skips it. */
+  readonly lacks?: readonly Feature[];
   /** It knows `max_tokens`, and not `max_completion_tokens`. */
   readonly lacksNewerCapName?: boolean;
   readonly takesTopK?: boolean;
   readonly temperatureBelow?: number;
   readonly maxStopSequences?: number;
-  /** Its members for turning thinking on and for its budget, which replace `reasoning_effort`. */
-  readonly thinkingMembers?: { readonly enabled: string; readonly budget: string };
+  /** It refuses a message with any other member, and a tool call with any but the usual ones. */
+  readonly messageMembers?: ReadonlySet<string>;
+  readonly needsParameters?: boolean;
+  /** A top-level `cache_control` has it mark the prompt, for a model that takes marks. */
+  readonly takesCacheControl?: boolean;
+  /** The members that turn thinking on and off, and the name of its budget. */
+  readonly thinking?: {
+    readonly on: JsonObject;
+    readonly off: JsonObject;
+    readonly budget?: string;
+  };
+  /** The levels of `reasoning_effort` that it takes for every model, in rising order. */
+  readonly efforts?: readonly string[];
   readonly refusesForcedToolWhileThinking?: boolean;
+  /** Where an assistant's message holds its reasoning. `content` means a part of type `thinking`. */
+  readonly reasoningMembers?: readonly ('reasoning_content' | 'reasoning' | 'content')[];
 
   // On embeddings.
   readonly refusesTokenIds?: boolean;
   readonly lacksBase64Vectors?: boolean;
 }
+
+export type Feature =
+  | 'documents'
+  | 'JSON schemas'
+  | 'a JSON format beside tools'
+  | 'custom tools'
+  | 'more than 128 tools'
+  | 'n'
+  | 'logprobs'
+  | 'logit_bias';

@@ -15,5 +15,22 @@ export const EARLIER_REASONING = 'earlier reasoning';
 /** An encrypted summary of earlier turns. */
 export const EARLIER_COMPACTION = 'earlier compaction';
 
+// The rules of a server, or of a model's chat template, on the messages.
+export const DEVELOPER_ROLE = 'the developer role';
+/** Any system message but the very first. */
+export const LATER_SYSTEM = 'a later system message';
+export const TWO_USER_TURNS = 'two user messages in a row';
+export const USER_AFTER_TOOL = "a user message after a tool's";
+/** Any but nine letters and digits. */
+export const USUAL_CALL_IDS = 'the usual call ids';
+export const REASONING_TEXT = 'the text of earlier reasoning';
+export const NO_REASONING_TEXT = 'a tool loop without its reasoning';
+
+/** OpenAI's members that an answer can do without, and that many a compatible server does not know. */
+export const OPTIONAL_MEMBERS = [
+  ...['user', 'safety_identifier', 'metadata', 'store', 'service_tier', 'verbosity', 'prediction'],
+  ...['prompt_cache_key', 'prompt_cache_options', 'prompt_cache_retention', 'modalities'],
+];
+
 /** These tell of one request alone, so they are no lesson for the next. */
 export const REFUSED_ONCE = [AFFORDABLE_CAP, STORED_IDS, EARLIER_REASONING, EARLIER_COMPACTION];

@@ -4,6 +4,7 @@ import { GatewayError, type ChatRequest } from '#core';
 const KNOWN_FEATURE = new RegExp(
   `^(${[
     'n|logprobs|logit_bias|moderation|audio|audio output|function_call|function messages',
+    'max_tokens: 0|billing_policy|thread|compaction|storage_routing',
     'assistant prefill|inference_geo|container|container_upload|a forced hosted tool',
     'file|document|input_file|input_audio|video_url|allowed_tools tool choice',
     'web_search|apply_patch|shell|local_shell|computer|bash|memory|str_replace_based_edit_tool',

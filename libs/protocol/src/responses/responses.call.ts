@@ -1,17 +1,16 @@
 import type { OpenAI } from 'openai';
+import { thinksUnasked } from '#config';
 import type { ChatRequest, JsonObject, Tool } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { prepareEmbeddingsCall } from '../embeddings/embeddings.call.js';
-import { asObject, asText, isPresent, without } from '../json/json-values.js';
+import { asList, asObject, asText, isPresent, without } from '../json/json-values.js';
 import type { Wire } from '../json/wire.js';
 import { CallDraft } from '../provider/call-draft.js';
-import {
-  functionFields,
-  reasoningEffort,
-  schemaFields,
-  takesSampling,
-} from '../chat/shared-rules.js';
-import { EARLIER_COMPACTION, EARLIER_REASONING } from '../provider/refusable.js';
+import { ruleBehindResponsesRefusal } from '../chat/chat.refusals.js';
+import { splitSystem, textOfAll } from '../chat/chat.turns.js';
+import { functionFields, schemaFields, takesSampling } from '../chat/shared-rules.js';
+import { effortFor } from '../provider/effort.js';
+import { EARLIER_COMPACTION, EARLIER_REASONING, LATER_SYSTEM } from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
 import { encodeItems } from './responses.items.js';
 import { ResponsesParser } from './responses.parser.js';
@@ -20,6 +19,11 @@ import { inputItemsOf } from './responses.state.js';
 
 /** OpenAI refuses a lower one. */
 const MIN_TOKEN_CAP = 16;
+/** Chat Completions spells these the same way. */
+const SAME_ON_CHAT = [
+  ...['service_tier', 'user', 'safety_identifier'],
+  ...['prompt_cache_key', 'prompt_cache_options', 'prompt_cache_retention'],
+];
 
 const chat: Preparer<ChatRequest> = (request, additions, target) =>
   prepareResponsesCall(new CallDraft(request, additions, target));
@@ -37,6 +41,9 @@ function prepareResponsesCall(call: CallDraft): ProviderCall {
   if (call.refused.has(EARLIER_REASONING)) call.drop('reasoning items');
   if (original) passThrough(call, original.value);
   else translate(call);
+  if (call.refused.has(LATER_SYSTEM)) gatherSystem(call);
+  const isSameModel = request.dialect === 'chat' && call.model.traits.toolsNeedResponses === true;
+  if (isSameModel) keepChatMembers(call);
 
   // The endpoint for compaction takes no cap.
   if (
@@ -56,7 +63,28 @@ function prepareResponsesCall(call: CallDraft): ProviderCall {
     Parser: ResponsesParser,
     opensAtOnce: true,
     issuedState: issuedStateOf(call),
+    priceOptions: isSameModel ? request.priceOptions : undefined,
+    ruleBehind: ruleBehindResponsesRefusal,
   });
+}
+
+/** The caller wrote them for this very model, and did not choose the API that it is called on. */
+function keepChatMembers(call: CallDraft): void {
+  const { members, request } = call;
+  const body = asObject(request.body?.value);
+  for (const name of SAME_ON_CHAT) members[name] = body[name];
+  if (body.verbosity) members.text = { ...asObject(members.text), verbosity: body.verbosity };
+  for (const name of [...SAME_ON_CHAT, 'verbosity']) call.keep(name);
+}
+
+/** The server makes a system message of the instructions, and its model takes only one. */
+function gatherSystem({ members, original, request }: CallDraft): void {
+  const instructions = members.instructions ?? original?.value.instructions;
+  const { leading, rest } = splitSystem(
+    members.input ? asList(members.input) : inputItemsOf(request),
+  );
+  members.input = rest;
+  if (leading.length > 0) members.instructions = textOfAll([{ content: instructions }, ...leading]);
 }
 
 /** Reasoning goes first, since the request loses less without it. */
@@ -72,7 +100,7 @@ function issuedStateOf({ request, additions, refused }: CallDraft): string | und
 }
 
 function passThrough(call: CallDraft, { instructions, reasoning, text }: JsonObject): void {
-  const { system, history, followUp } = call.additions;
+  const { system, history, followUp, affordable } = call.additions;
   // `instructions` come before any item, and are not carried into the next stored turn.
   if (system) {
     const own = asText(instructions);
@@ -84,11 +112,13 @@ function passThrough(call: CallDraft, { instructions, reasoning, text }: JsonObj
     followUp,
   });
   if (items !== own) call.members.input = items;
+  if (affordable?.toolUses) call.members.max_tool_calls = affordable.toolUses;
   if (call.additions.withoutFormat) call.members.text = without(asObject(text), 'format');
-  if (call.refused.has('reasoning.effort') && isPresent(asObject(reasoning).effort)) {
-    call.members.reasoning = without(asObject(reasoning), 'effort');
-    call.drop('reasoning.effort');
-  }
+  const given = asObject(reasoning).effort;
+  // A later item may have changed the effort, and then this one is not what the request comes to.
+  if (!isPresent(given) || given !== (call.request.reasoning?.effort ?? 'none')) return;
+  const effort = effortFor(call, 'reasoning.effort');
+  if (effort !== given) call.members.reasoning = { ...asObject(reasoning), effort };
 }
 
 function translate(call: CallDraft): void {
@@ -99,24 +129,27 @@ function translate(call: CallDraft): void {
   members.store = false;
   if (request.stream) members.stream = true;
   if (tools.length > 0) {
-    members.tools = tools.map(encodeTool);
+    members.tools = tools.map((tool) => encodeTool(tool, call));
     members.tool_choice =
       typeof toolChoice === 'object' ? { type: 'function', name: toolChoice.name } : toolChoice;
     members.parallel_tool_calls = request.parallelToolCalls;
   }
   if (format?.type === 'json') members.text = { format: { type: 'json_object' } };
-  else if (format) members.text = { format: { type: 'json_schema', ...schemaFields(format) } };
-
-  const effort = reasoningEffort(call, 'reasoning.effort');
-  if (effort !== undefined) {
-    members.reasoning = { effort, summary: 'auto' };
-    members.include = ['reasoning.encrypted_content'];
+  else if (format) {
+    members.text = { format: { type: 'json_schema', ...schemaFields(format, call) } };
   }
+
+  const effort = effortFor(call, 'reasoning.effort');
+  const isShown = effort !== undefined && request.reasoning?.enabled === true;
+  if (effort !== undefined) members.reasoning = { effort, summary: isShown ? 'auto' : undefined };
+  // Nothing is stored, so a tool loop can get its reasoning back in no other way.
+  const loops = tools.length > 0 && effort !== 'none' && thinksUnasked(call.model);
+  if (isShown || loops) members.include = ['reasoning.encrypted_content'];
   call.stopSequences([]);
 }
 
 /** Responses tries strict mode unless told not to, which makes every property required. */
-function encodeTool(tool: Tool): Wire<OpenAI.Responses.FunctionTool> {
-  const { parameters = NO_PARAMETERS, strict = false, ...names } = functionFields(tool);
+function encodeTool(tool: Tool, call: CallDraft): Wire<OpenAI.Responses.FunctionTool> {
+  const { parameters = NO_PARAMETERS, strict = false, ...names } = functionFields(tool, call);
   return { type: 'function', ...names, parameters, strict };
 }

@@ -5,7 +5,7 @@ import { makeId, unixSeconds } from '../ids.js';
 import { asObject } from '../json/json-values.js';
 import { chatOperation } from '../operations/chat.operation.js';
 import { compactionOperation } from '../operations/compaction.operation.js';
-import { blockOf } from '../stream/block-sequencer.js';
+import { blocksOf } from '../stream/block-sequencer.js';
 import { compactionItem } from './compaction.js';
 import { decodeResponsesRequest } from './responses.decoder.js';
 import { encodeItem, encodeUsage, makeItemId } from './responses.output.js';
@@ -18,6 +18,7 @@ export const responsesCodec: StreamingCodec<ChatRequest> = {
   decode: (body, headers) => decodeResponsesRequest(chatOperation, body, headers),
   encodeAnswer,
   encodeError: encodeChatError,
+  encodeUsage,
   createWriter: (request, isStored) => new ResponsesWriter(request, isStored),
 };
 
@@ -28,14 +29,11 @@ export const compactionCodec: CallerCodec<ChatRequest> = {
   encodeError: encodeChatError,
 };
 
-function encodeAnswer(
-  { model, parts, finish, usage }: Answer,
-  request: ChatRequest,
-  isStored?: boolean,
-): string {
+function encodeAnswer(answer: Answer, request: ChatRequest, isStored?: boolean): string {
+  const { model, parts, finish, usage } = answer;
   const output = request.compacts
     ? [compactionItem(textOf(parts))]
-    : parts.map(blockOf).map((block) => encodeItem(block, makeItemId(block), 'completed'));
+    : blocksOf(answer).map((block) => encodeItem(block, makeItemId(block), 'completed'));
   const response = openResponse(request, model, isStored);
   return JSON.stringify(closeResponse(response, output, finish, usage ?? NO_USAGE));
 }

@@ -1,5 +1,6 @@
 import type { ChatRequest, JsonBody } from '#core';
 import { pickClientHeaders } from '../caller/client-headers.js';
+import { COMPACTION } from '../caller/extra-work.js';
 import { RequestDraft } from '../caller/request-draft.js';
 import {
   decodeEffort,
@@ -7,8 +8,10 @@ import {
   decodeToolChoice,
   MAX_TOKEN_CAP,
 } from '../caller/shared-fields.js';
+import { COMMON_MEMBERS, untranslatedBy } from '../caller/untranslated.js';
 import type { RequestHeaders } from '../codec.js';
-import { asList, asText } from '../json/json-values.js';
+import { asList, asObject, asText } from '../json/json-values.js';
+import { workOfHostedTools } from './responses.fees.js';
 import { InputDecoder } from './responses.input.js';
 import { declareTools } from './responses.tools.js';
 
@@ -21,6 +24,23 @@ const CLIENT_HEADERS = {
   session:
     /^(?:x-codex-[\w-]+|x-openai-subagent|x-client-request-id|originator|version|(?:session|thread|conversation)[-_]id)$/,
 };
+const listUntranslated = untranslatedBy({
+  known: {
+    '': `${COMMON_MEMBERS} ${STATE_MEMBERS.join(' ')} input instructions include max_output_tokens
+      reasoning text top_logprobs background storage_routing client_metadata`,
+    reasoning: 'effort summary',
+    text: 'format',
+    'tools[]': 'type name description parameters strict format defer_loading',
+  },
+  defaults: {
+    service_tier: ['auto', 'default'],
+    truncation: ['disabled'],
+    'reasoning.mode': ['standard'],
+    'reasoning.context': ['auto'],
+    'text.verbosity': ['medium'],
+    'tools.async': [false],
+  },
+});
 
 export function decodeResponsesRequest(
   operation: ChatRequest['operation'],
@@ -37,6 +57,10 @@ export function decodeResponsesRequest(
     draft.messages.push({ role: 'system', parts: [{ type: 'text', text: instructions }] });
   }
   declareTools(fields.optionalObjects('tools'), draft);
+  draft.addWork(
+    workOfHostedTools(asList(body.value.tools).map(asObject), body.value.max_tool_calls),
+  );
+  if (asList(body.value.context_management).length > 0) draft.addWork(COMPACTION);
   const input = new InputDecoder(draft);
   input.decode(draft.providerState !== undefined);
   const { referenced, needed, issued } = input;
@@ -51,7 +75,7 @@ export function decodeResponsesRequest(
   const wantsSummary = reasoning?.has('summary') ? { enabled: true } : undefined;
   const wantsLogprobs = asList(fields.get('include')).includes('message.output_text.logprobs');
   if (wantsLogprobs || fields.optionalNumber('top_logprobs')) draft.addFeature('logprobs');
-  if (fields.has('moderation')) draft.addFeature('moderation');
+  for (const key of ['moderation', 'storage_routing']) if (fields.has(key)) draft.addFeature(key);
   const compacts = input.compacts ?? (operation.converses ? undefined : true);
 
   const settings = {
@@ -63,6 +87,8 @@ export function decodeResponsesRequest(
     parallelToolCalls: fields.optionalBoolean('parallel_tool_calls'),
     format: compacts ? undefined : format,
     reasoning: decodeEffort(input.effort ?? reasoning?.optionalString('effort')) ?? wantsSummary,
+    reasoningName: 'reasoning.effort',
+    listUntranslated,
     maxTokens: fields.optionalCount('max_output_tokens', MAX_TOKEN_CAP),
     references: {
       stores: operation.converses && fields.optionalBoolean('store') !== false,

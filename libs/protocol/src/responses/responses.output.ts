@@ -1,6 +1,7 @@
 // A response's items and its usage.
-import type { JsonObject, ToolIdentity, Usage } from '#core';
+import type { Citation, JsonObject, ToolIdentity, Usage } from '#core';
 import { outputWithin } from '../chat/chat.usage.js';
+import { citationFields } from '../citations.js';
 import { makeId } from '../ids.js';
 import { asCount, asList, asObject, asText } from '../json/json-values.js';
 import { argumentsObject, customInput } from '../json/tool-arguments.js';
@@ -37,14 +38,19 @@ export function encodeCall({ name, namespace, kind }: ToolIdentity, callId: stri
   }
 }
 
-export function encodePart({ type, text }: Pick<Block, 'type' | 'text'>): JsonObject {
-  if (type === 'reasoning') return { type: 'summary_text', text };
-  if (type === 'refusal') return { type, refusal: text };
-  return { type: 'output_text', text, annotations: [], logprobs: [] };
+export function encodeAnnotation(citation: Citation): JsonObject {
+  return { type: 'url_citation', ...citationFields(citation) };
 }
 
-export function encodeItem(block: Block, id: string, status: 'in_progress' | 'completed') {
+export function encodePart({ type, text, citations = [] }: Block): JsonObject {
+  if (type === 'reasoning') return { type: 'summary_text', text };
+  if (type === 'refusal') return { type, refusal: text };
+  return { type: 'output_text', text, annotations: citations.map(encodeAnnotation), logprobs: [] };
+}
+
+export function encodeItem(block: Block, id: string, stage: 'in_progress' | 'completed') {
   const { call, signature, text } = block;
+  const status = block.isCut ? 'incomplete' : stage;
   if (call) return { id, status, ...encodeCall(call, call.id, text) };
   const parts = text === '' ? [] : [encodePart(block)];
   if (block.type !== 'reasoning') {

@@ -1,7 +1,9 @@
 import type { AnswerEvent, FinishReason, JsonObject, ToolIdentity } from '#core';
 import { decodeServiceTier } from '../caller/price-options.js';
+import { UNPLACED_ITEMS } from '../chat/chat.refusals.js';
 import type { Frame } from '../codec.js';
 import { asCount, asList, asObject, asText, isObject, isPresent } from '../json/json-values.js';
+import { breaksOff } from '../json/tool-arguments.js';
 import { deltaPattern } from '../stream/delta-pattern.js';
 import {
   argumentsEvent,
@@ -10,6 +12,7 @@ import {
   toolName,
   UnreadableReply,
 } from '../stream/reply-parser.js';
+import { ToolFees } from './responses.fees.js';
 import { decodeUsage, reasoningText } from './responses.output.js';
 import { namespaceOf, SEARCH_TOOL } from './responses.tools.js';
 
@@ -21,6 +24,12 @@ const DELTA = deltaPattern(
   String.raw`\{"type":(?:"response\.output_text\.delta"|${ITEM_DELTA}),`,
   String.raw`(?:${METADATA},)*"delta":TEXT(?:,${METADATA})*\}`,
 );
+
+const UNPLACED: Frame = {
+  events: [],
+  data: JSON.stringify({ error: { type: 'invalid_request_error', message: UNPLACED_ITEMS } }),
+  end: 'error',
+};
 
 interface Item {
   readonly tool?: string;
@@ -37,13 +46,18 @@ export class ResponsesParser extends ReplyParser {
   /** By output index. */
   private readonly items = new Map<number, Item>();
   private callCount = 0;
-  private webSearches?: number;
-  private fileSearches?: number;
+  private fees?: ToolFees;
+  /** The length of the messages' text ahead of the open item. */
+  private textLength = 0;
   /** Text has come in deltas since the last item opened. */
   private streamedText = false;
+  private needsChat = false;
+  private endsInCutCall = false;
 
   override frame(data: string, name?: string): Frame {
-    return data === '[DONE]' ? { events: [], data, end: 'marker' } : super.frame(data, name);
+    if (data === '[DONE]') return { events: [], data, end: 'marker' };
+    const frame = super.frame(data, name);
+    return this.needsChat ? UNPLACED : frame;
   }
 
   protected readMatch([, type, index, summary, delta]: RegExpExecArray): AnswerEvent | undefined {
@@ -67,6 +81,9 @@ export class ResponsesParser extends ReplyParser {
         this.emitStart(asObject(event.response));
         return undefined;
       case 'response.output_item.added':
+        // Unless the config chose this API, the call can be made again on Chat Completions.
+        this.needsChat =
+          event.output_index === undefined && this.items.size === 0 && !this.context.model.api;
         this.streamedText = false;
         this.openItem(asObject(event.item), index);
         return undefined;
@@ -119,7 +136,7 @@ export class ResponsesParser extends ReplyParser {
         if (isPresent(event.name) && event.name !== item?.tool) throw new UnreadableReply();
         return;
       default:
-        if (isPresent(delta) || isPresent(event.annotation)) this.emit({ type: 'native' });
+        if (isPresent(delta)) this.emit({ type: 'native' });
     }
   }
 
@@ -150,13 +167,17 @@ export class ResponsesParser extends ReplyParser {
   private closeItem(wire: JsonObject, index: number): void {
     const item = this.items.get(index) ?? this.openItem(wire, index);
     if (toolOf(wire) !== item.tool) throw new UnreadableReply();
-    this.countSearch(wire);
+    if (item.tool !== undefined && item.callIndex === undefined) {
+      (this.fees ??= new ToolFees()).add(wire);
+    }
     if (item.callIndex !== undefined && item.kind === 'custom') {
       if (!item.toldBy) this.emitCustomInput(item.callIndex, wire.input);
       this.endCustomInput(item.callIndex);
     } else if (item.callIndex !== undefined) {
       const json = item.kind ? JSON.stringify(wire.arguments) : wire.arguments;
       if (!item.toldBy) this.emitArguments(item.callIndex, json);
+      this.endsInCutCall = breaksOff(asText(json) ?? '');
+      if (this.endsInCutCall) this.markIncomplete(wire);
     } else if (wire.type === 'reasoning') {
       if (!item.toldBy) this.emitText('reasoning', reasoningText(wire));
       const data = asText(wire.encrypted_content);
@@ -166,13 +187,18 @@ export class ResponsesParser extends ReplyParser {
         issuer: this.context.model.provider.id,
       };
       if (data) this.emit({ type: 'signature', signature: { ...signed, data } });
-    } else if (wire.type === 'message' && !this.streamedText) {
-      for (const part of asList(wire.content).map(asObject)) {
-        this.emitText('text', part.text);
-        this.emitText('refusal', part.refusal);
-        if (asList(part.annotations).length > 0) this.emit({ type: 'native' });
-      }
+    } else if (wire.type === 'message') {
+      for (const part of asList(wire.content)) this.closePart(asObject(part));
     }
+  }
+
+  private closePart({ text, refusal, annotations }: JsonObject): void {
+    if (!this.streamedText) {
+      this.emitText('text', text);
+      this.emitText('refusal', refusal);
+    }
+    for (const annotation of asList(annotations)) this.emitAnnotation(annotation, this.textLength);
+    this.textLength += asText(text)?.length ?? 0;
   }
 
   private readEnd(response: JsonObject, isIncomplete: boolean): Frame['end'] {
@@ -186,9 +212,23 @@ export class ResponsesParser extends ReplyParser {
       const seen = new Set([undefined, ...[...this.items.values()].map((item) => item.tool)]);
       if (!output.every((item) => seen.has(toolOf(item)))) return 'unreadable';
     }
-    this.emit({ type: 'finish', reason: this.finishReason(response, isIncomplete) });
+    // Some servers report a call that the cap cut as a whole one.
+    if (this.endsInCutCall && !isIncomplete) {
+      this.markIncomplete(output.at(-1) ?? {});
+      this.markIncomplete(response, { incomplete_details: { reason: 'max_output_tokens' } });
+    }
+    this.emit({
+      type: 'finish',
+      reason: this.finishReason(response, isIncomplete || this.endsInCutCall),
+    });
     this.readUsage(response);
     return 'marker';
+  }
+
+  private markIncomplete(wire: JsonObject, more?: JsonObject): void {
+    if (wire.status !== 'completed') return;
+    this.isRepaired = true;
+    Object.assign(wire, { status: 'incomplete' }, more);
   }
 
   private finishReason(response: JsonObject, isIncomplete: boolean): FinishReason {
@@ -197,23 +237,10 @@ export class ResponsesParser extends ReplyParser {
     return reason === 'content_filter' ? reason : 'length';
   }
 
-  /** Opening a page that a search found is free. */
-  private countSearch({ type, action }: JsonObject): void {
-    const { type: step = 'search' } = asObject(action);
-    if (type === 'web_search_call' && step === 'search') {
-      this.webSearches = (this.webSearches ?? 0) + 1;
-    }
-    if (type === 'file_search_call') this.fileSearches = (this.fileSearches ?? 0) + 1;
-  }
-
   private readUsage({ usage, service_tier: tier }: JsonObject): void {
     if (!isObject(usage)) return;
-    const { webSearches, fileSearches } = this;
     const serviceTier = decodeServiceTier(tier);
-    this.emit({
-      type: 'usage',
-      usage: { ...decodeUsage(usage), serviceTier, webSearches, fileSearches },
-    });
+    this.emitUsage({ ...decodeUsage(usage), serviceTier, toolFees: this.fees?.total }, usage);
   }
 }
 

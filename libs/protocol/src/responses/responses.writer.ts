@@ -8,13 +8,19 @@ import {
 } from '#core';
 import { chatError } from '../chat/chat.error.js';
 import type { Frame, StreamWriter } from '../codec.js';
-import { asText } from '../json/json-values.js';
+import { asObject, asText, parseObject } from '../json/json-values.js';
 import { customInput } from '../json/tool-arguments.js';
 import { BlockSequencer, type Block, type BlockSink } from '../stream/block-sequencer.js';
 import { SSE_COMMENT, sseEvent, typedEvent } from '../stream/sse.js';
 import { compactionItem } from './compaction.js';
 import { RelayedStream } from './relayed-stream.js';
-import { encodeItem, encodePart, makeItemId } from './responses.output.js';
+import {
+  encodeAnnotation,
+  encodeItem,
+  encodePart,
+  encodeUsage,
+  makeItemId,
+} from './responses.output.js';
 import { closeResponse, openResponse } from './responses.resource.js';
 
 /** For each type of block: its events' stem, its parts' stem, and the key of its whole text. */
@@ -41,6 +47,8 @@ export class ResponsesWriter implements StreamWriter, BlockSink {
   private usage = NO_USAGE;
   /** The text so far, where the request asks for a compaction. */
   private summary = '';
+  /** A relayed last event that has no usage, and waits for the estimate. */
+  private unmetered?: JsonObject;
   private ended = false;
 
   constructor(
@@ -53,17 +61,22 @@ export class ResponsesWriter implements StreamWriter, BlockSink {
     if (frame.end !== 'marker') return sseEvent(frame.data, asText(type));
     // `[DONE]` with no closing response before it would pass a cut answer off as whole.
     this.ended = frame.events.some((event) => event.type === 'finish');
-    return this.ended ? sseEvent(frame.data, asText(type)) : '';
+    if (!this.ended) return '';
+    if (frame.events.some((event) => event.type === 'usage')) {
+      return sseEvent(frame.data, asText(type));
+    }
+    this.unmetered = parseObject(frame.data);
+    return '';
   }
 
   write(event: AnswerEvent): string {
+    if (event.type === 'usage') this.usage = event.usage;
     if (this.ended) return '';
     if (this.relayed) return this.takeOver(this.relayed) + this.write(event);
     if (!this.response) return this.open(event) + this.write(event);
-    if (event.type === 'usage') this.usage = event.usage;
     if (event.type === 'finish') this.finish = event.reason;
     if (this.request.compacts) return this.writeCompaction(event);
-    return event.type === 'finish' ? this.blocks.finish() : this.blocks.write(event);
+    return event.type === 'finish' ? this.blocks.finish(event.reason) : this.blocks.write(event);
   }
 
   closeReasoning(): string {
@@ -75,6 +88,12 @@ export class ResponsesWriter implements StreamWriter, BlockSink {
   }
 
   end(): string {
+    const { unmetered } = this;
+    this.unmetered = undefined;
+    if (unmetered) {
+      const response = { ...asObject(unmetered.response), usage: encodeUsage(this.usage) };
+      return sseEvent(JSON.stringify({ ...unmetered, response }), asText(unmetered.type));
+    }
     if (this.ended) return '';
     const closing = this.write({ type: 'finish', reason: this.finish });
     this.ended = true;
@@ -113,7 +132,8 @@ export class ResponsesWriter implements StreamWriter, BlockSink {
   }
 
   closeBlock(block: Block): string {
-    if (block.call?.kind === 'search') return this.closePart(block);
+    // Clients run a call on the event that says its arguments are done.
+    if (block.call?.kind === 'search' || (block.call && block.isCut)) return this.closePart(block);
     if (block.call?.kind === 'custom') {
       const input = customInput(block.text);
       return (
@@ -125,7 +145,14 @@ export class ResponsesWriter implements StreamWriter, BlockSink {
     const { stem, key } = WORDS[block.type];
     const logprobs = block.type === 'text' ? [] : undefined;
     const whole = { ...this.place, name: block.call?.name, [key]: block.text, logprobs };
-    return this.event(`${stem}.done`, whole) + this.closePart(block);
+    const cited = (block.citations ?? []).map((citation, index) =>
+      this.event('output_text.annotation.added', {
+        ...this.place,
+        annotation_index: index,
+        annotation: encodeAnnotation(citation),
+      }),
+    );
+    return cited.join('') + this.event(`${stem}.done`, whole) + this.closePart(block);
   }
 
   private closed() {

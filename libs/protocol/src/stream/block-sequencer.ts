@@ -1,5 +1,15 @@
-import type { AnswerEvent, AnswerPart, ReasoningSignature, ToolIdentity } from '#core';
+import {
+  citationsOf,
+  type Answer,
+  type AnswerEvent,
+  type AnswerPart,
+  type Citation,
+  type FinishReason,
+  type ReasoningSignature,
+  type ToolIdentity,
+} from '#core';
 import { AnswerBuilder } from '../answer-builder.js';
+import { takeCitations } from '../citations.js';
 import { parseObject } from '../json/json-values.js';
 import { GrowingText } from './growing-text.js';
 
@@ -9,6 +19,9 @@ export interface Block {
   text: string;
   readonly call?: ToolIdentity & { readonly index: number; readonly id: string };
   signature?: ReasoningSignature;
+  /** These two are set as it closes. */
+  citations?: readonly Citation[];
+  isCut?: boolean;
 }
 
 /** Each method returns the text to send. */
@@ -24,6 +37,9 @@ export class BlockSequencer {
   private text = new GrowingText();
   /** Chat may interleave its calls' arguments: what comes amid an unfinished call waits here. */
   private held?: AnswerBuilder;
+  /** They may come ahead of their text, and wait here until it closes. */
+  private citations?: Citation[];
+  private closedTextLength = 0;
 
   constructor(private readonly sink: BlockSink) {}
 
@@ -57,6 +73,9 @@ export class BlockSequencer {
         if (current?.call?.index === event.index) return this.extend(event.json);
         this.held?.add(event);
         return '';
+      case 'native':
+        if (event.citation) (this.citations ??= []).push(event.citation);
+        return '';
       default:
         return '';
     }
@@ -67,16 +86,13 @@ export class BlockSequencer {
   }
 
   /** Closes the open block, and writes whatever waited for it. */
-  finish(): string {
-    let text = this.close();
-    for (const part of this.held?.parts ?? []) text += this.writePart(part);
+  finish(reason: FinishReason): string {
+    let text = '';
+    for (const block of this.held?.parts.map(blockOf) ?? []) {
+      text += this.open({ ...block, text: '' }) + this.extend(block.text);
+    }
     this.held = undefined;
-    return text;
-  }
-
-  private writePart(part: AnswerPart): string {
-    const block = blockOf(part);
-    return this.open({ ...block, text: '' }) + this.extend(block.text) + this.close();
+    return text + this.close(reason === 'length');
   }
 
   private holds(event: AnswerEvent): boolean {
@@ -99,17 +115,45 @@ export class BlockSequencer {
     return this.sink.extendBlock(this.current, delta);
   }
 
-  private close(): string {
+  /** `isLast`: the token cap ended the answer in this block. */
+  private close(isLast = false): string {
     const block = this.current;
     if (!block) return '';
-    const noArguments = block.call && this.text.toString() === '' ? this.extend('{}') : '';
+    const lacksArguments = block.call && !isLast && this.text.toString() === '';
+    const noArguments = lacksArguments ? this.extend('{}') : '';
     block.text = this.text.toString();
+    block.isCut = isCut(block, isLast);
+    if (block.type === 'text') {
+      const { citations, closedTextLength: offset } = this;
+      block.citations = citations && takeCitations(citations, offset, block.text.length);
+      this.closedTextLength += block.text.length;
+    }
     this.current = undefined;
     return noArguments + this.sink.closeBlock(block);
   }
 }
 
-export function blockOf(part: AnswerPart): Block {
+export function blocksOf({ parts, native, finish }: Answer): Block[] {
+  const pending = citationsOf(native);
+  let offset = 0;
+  return parts.map(blockOf).map((block, index) => {
+    const { length } = block.text;
+    const isText = block.type === 'text' && pending.length > 0;
+    const citations = isText ? takeCitations(pending, offset, length) : undefined;
+    if (isText) offset += length;
+    return {
+      ...block,
+      citations,
+      isCut: isCut(block, finish === 'length' && index === parts.length - 1),
+    };
+  });
+}
+
+function isCut({ call, text }: Block, isLast: boolean): boolean {
+  return isLast && (!call || !parseObject(text));
+}
+
+function blockOf(part: AnswerPart): Block {
   if (part.type !== 'tool_call') return part;
   return {
     type: part.type,

@@ -5,17 +5,21 @@ import {
   type AnswerEvent,
   type JsonObject,
   type ToolIdentity,
+  type Usage,
 } from '#core';
 import { AnswerBuilder } from '../answer-builder.js';
+import { decodeCitation } from '../citations.js';
 import type { Frame } from '../codec.js';
 import { makeId } from '../ids.js';
 import { asText, parseObject } from '../json/json-values.js';
+import type { Quirks } from '../provider/quirks.js';
 import { MAX_MATCHED_LENGTH } from './delta-pattern.js';
 
 /** What a parser must know of the call that it reads the reply to. */
 export interface ReplyContext {
   readonly model: Model;
   readonly choices: number;
+  readonly billed?: Quirks['billed'];
   /** The caller's tools, by the names of the functions that stand in for them. */
   readonly identities?: ReadonlyMap<string, ToolIdentity>;
 }
@@ -104,6 +108,22 @@ export abstract class ReplyParser {
 
   protected endCustomInput(index: number): void {
     this.emitArguments(index, '"}');
+  }
+
+  protected emitAnnotation(annotation: unknown, offset?: number): void {
+    const citation = decodeCitation(annotation, offset);
+    this.emit(citation ? { type: 'native', citation } : { type: 'native' });
+  }
+
+  /** `wire` is what `usage` was read from. */
+  protected emitUsage(usage: Usage, wire: JsonObject): void {
+    const { billed } = this.context;
+    const amount = billed && wire[billed.member];
+    const isBilled = billed && typeof amount === 'number' && amount > 0;
+    this.emit({
+      type: 'usage',
+      usage: isBilled ? { ...usage, billed: amount / billed.perDollar } : usage,
+    });
   }
 
   protected emitStart({ id, model }: JsonObject): void {

@@ -146,7 +146,7 @@ export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
   private open(headers: ReplyHeaders): void {
     if (this.stream) this.reader = this.call.createReader();
     this.listener?.onLife();
-    const waitMs = quotaWaitMs(headers, vendorOf(this.model.provider).quotas);
+    const waitMs = quotaWaitMs(headers, vendorOf(this.model).quotas);
     if (waitMs > 0) this.listener?.onQuotaLow(waitMs);
   }
 

@@ -1,6 +1,8 @@
 // What a server that copies OpenAI's API has in common with it. Other vendors build on this.
 import * as errors from 'openai/error';
-import type { ErrorKind, ProviderError, QuotaHeaders } from '../../vendor.js';
+import { chatDialect, responsesDialect } from '#protocol';
+import type { ErrorKind, ProviderError, QuotaHeaders, Vendor } from '../../vendor.js';
+import { keyedAccount } from '../keyed-account.js';
 import { kindByStatus } from '../typed-errors.js';
 
 const NO_CREDIT =
@@ -18,8 +20,42 @@ const OVER_LIMIT_ALONE =
   /^(Request too large for|This request requires more credits|Prompt tokens limit exceeded)/;
 /** https://github.com/BerriAI/litellm/pull/34569 */
 const TOOLS_NEED_RESPONSES = /^Function tools\b.{0,200}\buse \/v1\/responses/;
+/** The model's chat template refuses the messages, which llama.cpp reports as a 500. */
+const TEMPLATE_REFUSES = /\bJinja Exception: /;
 
-export const COMPATIBLE_PATHS = { chat: '/chat/completions', embeddings: '/embeddings' };
+export const COMPATIBLE_PATHS = {
+  chat: '/chat/completions',
+  responses: '/responses',
+  embeddings: '/embeddings',
+};
+
+interface Description extends Partial<Vendor> {
+  readonly baseUrl: string;
+  /** Those that it has beside Chat Completions. Responses is called only for a model with that `api`. */
+  readonly endpoints: readonly ('responses' | 'embeddings')[];
+  /** Its own words for errors, which are tried on the code and on the message. */
+  readonly errors?: readonly (readonly [RegExp, ErrorKind])[];
+}
+
+/** A vendor that differs from OpenAI's Chat Completions in data alone. */
+export function compatibleVendor(description: Description): Vendor {
+  const { baseUrl: ownUrl, endpoints, errors: ownErrors = [], ...rules } = description;
+  const paths = Object.fromEntries(
+    (['chat', ...endpoints] as const).map((endpoint) => [endpoint, COMPATIBLE_PATHS[endpoint]]),
+  );
+  return {
+    needsApiKey: true,
+    isCompatible: true,
+    apis: endpoints.includes('responses') ? ['chat', 'responses'] : undefined,
+    quotas: COMPATIBLE_QUOTAS,
+    connect: ({ apiKey, baseUrl = ownUrl }) => keyedAccount({ apiKey, baseUrl, paths }),
+    dialectFor: ({ api }) => (api === 'responses' ? responsesDialect : chatDialect),
+    classify: (error) =>
+      ownErrors.find(([words]) => words.test(error.code) || words.test(error.message))?.[1] ??
+      classifyCompatible(error),
+    ...rules,
+  };
+}
 
 export const COMPATIBLE_QUOTAS: readonly QuotaHeaders[] = [
   'requests',
@@ -39,6 +75,7 @@ export function classifyCompatible({ status, type, code, message }: ProviderErro
   if (code === 'model_not_found' || code === 'DeploymentNotFound') return 'no_such_model';
   if (code === 'context_length_exceeded' || TOO_LONG.test(message)) return 'context_length';
   if (FILTERED.test(code)) return 'content_filter';
+  if (TEMPLATE_REFUSES.test(message)) return 'bad_request';
   if (code === 'rate_limit_exceeded') return status === 413 ? 'over_limit_alone' : 'rate_limit';
   const kind = kindByStatus(errors, status);
   return kind === 'bad_request' && TOOLS_NEED_RESPONSES.test(message)

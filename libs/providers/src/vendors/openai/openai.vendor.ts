@@ -5,14 +5,14 @@ import type { Vendor } from '../../vendor.js';
 import { keyedAccount } from '../keyed-account.js';
 import { classifyCompatible, COMPATIBLE_PATHS, COMPATIBLE_QUOTAS } from './compatible.js';
 
-const PATHS = { ...COMPATIBLE_PATHS, responses: '/responses', compaction: '/responses/compact' };
+const PATHS = { ...COMPATIBLE_PATHS, compaction: '/responses/compact' };
 
 const FOREIGN_CODE = /^(invalid_encrypted_content|previous_response_not_found)$/;
 /** https://github.com/vercel/ai/issues/7543 and https://github.com/openai/openai-agents-python/issues/1611 */
 const FOREIGN_ITEM = /^Item (with id '[^']*' not found|'[^']*' of type '\w+' was provided without)/;
 
-/** With a `baseUrl` it serves every compatible server too. */
 export const openai: Vendor = {
+  isGeneric: true,
   needsApiKey: true,
   keyedHosts: /(?:^|\.)openai\.com$/,
   checkBaseUrl: ({ hostname, pathname }) =>
@@ -55,6 +55,8 @@ function usesResponses(model: Model, request: ModelRequest, refused: ReadonlySet
   if (request.dialect === responsesDialect.name) return true;
   if (!model.traits.toolsNeedResponses || !isConversation(request)) return false;
   const turnsReasoningOff =
-    request.dialect === chatDialect.name && request.reasoning?.enabled === false;
+    request.dialect === chatDialect.name &&
+    request.reasoning?.enabled === false &&
+    model.traits.thinking !== 'always';
   return request.tools.length > 0 && !turnsReasoningOff;
 }

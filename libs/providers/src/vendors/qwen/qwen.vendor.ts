@@ -1,36 +1,36 @@
-import { chatDialect } from '#protocol';
-import type { Vendor } from '../../vendor.js';
-import { keyedAccount } from '../keyed-account.js';
-import { classifyCompatible, COMPATIBLE_PATHS, COMPATIBLE_QUOTAS } from '../openai/compatible.js';
-
-const INTERNATIONAL_URL = 'https://dashscope-intl.aliyuncs.com/compatible-mode/v1';
+import { DEVELOPER_ROLE, LATER_SYSTEM } from '#protocol';
+import { classifyCompatible, compatibleVendor } from '../openai/compatible.js';
 
 /** Qwen speaks OpenAI's API, but some of the same words mean other things. */
-export const qwen: Vendor = {
-  needsApiKey: true,
+export const qwen = compatibleVendor({
+  baseUrl: 'https://dashscope-intl.aliyuncs.com/compatible-mode/v1',
+  endpoints: ['embeddings'],
   keyedHosts: /(?:^|\.)aliyuncs\.com$/,
+  modelNames: /^qwen[\d.]*-(?:max|plus|flash|turbo|omni|coder-(?:plus|flash))/,
   seller: 'alibaba',
 
-  connect: ({ apiKey, baseUrl = INTERNATIONAL_URL }) =>
-    keyedAccount({ apiKey, baseUrl, paths: COMPATIBLE_PATHS }),
-  dialectFor: () => chatDialect,
-
   quirks: {
-    // https://github.com/ChatLab/ChatLab/issues/480
-    lacksDeveloperRole: true,
-    lacksDocuments: true,
+    // https://github.com/ChatLab/ChatLab/issues/480, https://github.com/can1357/oh-my-pi/issues/958
+    refuses: new Set([DEVELOPER_ROLE, LATER_SYSTEM]),
+    lacks: ['documents', 'custom tools'],
     lacksNewerCapName: true,
     takesTopK: true,
     temperatureBelow: 2,
     maxStopSequences: Infinity,
     // https://www.alibabacloud.com/help/en/model-studio/deep-thinking
-    thinkingMembers: { enabled: 'enable_thinking', budget: 'thinking_budget' },
+    thinking: {
+      on: { enable_thinking: true },
+      off: { enable_thinking: false },
+      budget: 'thinking_budget',
+    },
+    efforts: [],
     // https://github.com/QwenLM/qwen-code/issues/7659
     refusesForcedToolWhileThinking: true,
     refusesTokenIds: true,
     lacksBase64Vectors: true,
   },
 
+  // https://www.alibabacloud.com/help/en/model-studio/error-code
   classify(error) {
     const names = [error.code, error.type].map((name) => name.replaceAll('_', '').toLowerCase());
     if (names.includes('arrearage')) return 'no_credit';
@@ -41,8 +41,6 @@ export const qwen: Vendor = {
     return classifyCompatible(error);
   },
 
-  quotas: COMPATIBLE_QUOTAS,
-
   starter: {
     position: 3,
     variable: 'DASHSCOPE_API_KEY',
@@ -50,4 +48,4 @@ export const qwen: Vendor = {
     modelId: 'qwen',
     model: { name: 'qwen3.8-max' },
   },
-};
+});

@@ -1,0 +1,55 @@
+import { checkChat } from '../openai/chat.rules.js';
+import { embeddingsEndpoint } from '../openai/embeddings.endpoint.js';
+import { responsesEndpoint } from '../openai/responses.endpoint.js';
+import type { Prompt } from '../prompt.js';
+import { refuseIf } from '../rules.js';
+import type { Endpoint } from '../vendor.js';
+import { compatible, hasPart, hasRole, memberOf } from './compatible.js';
+
+/** The chat template of Gemma for a model of that name, and else Qwen's. */
+function checkTemplate({ model, turns }: Prompt): void {
+  // https://github.com/vllm-project/vllm/issues/41114
+  refuseIf(
+    turns.slice(1).some(({ role }) => role === 'system'),
+    'System message must be at the beginning.',
+  );
+  // https://github.com/charmbracelet/crush/issues/279
+  refuseIf(
+    /gemma/i.test(model) &&
+      turns.some(({ role }, index) => role === 'user' && turns[index - 1]?.role === role),
+    'Conversation roles must alternate user/assistant/user/assistant/...',
+  );
+}
+
+const responses: Endpoint = (request) => {
+  const parsed = responsesEndpoint(request);
+  return {
+    ...parsed,
+    check() {
+      checkTemplate(parsed.prompt);
+      parsed.check?.();
+    },
+  };
+};
+
+export const vllm = compatible({
+  basePath: '/v1',
+  endpoints: { '/responses': responses, '/embeddings': embeddingsEndpoint },
+  check(request, prompt) {
+    // https://github.com/can1357/oh-my-pi/issues/958
+    refuseIf(hasRole(request, 'developer'), 'Unexpected message role.');
+    refuseIf(hasPart(request, 'file'), 'Unknown part type: file');
+    checkTemplate(prompt);
+    checkChat(request, prompt);
+  },
+  // https://github.com/vllm-project/vllm/blob/main/docs/features/reasoning_outputs.md
+  prompt: ({ chat_template_kwargs: settings }) => ({
+    wantsReasoning: memberOf(settings, 'enable_thinking') !== false,
+  }),
+  reasoning: (reasoning) => ({ reasoning }),
+  // As SGLang does: https://github.com/sgl-project/sglang/issues/12081
+  refusesInStream: true,
+  errorBody: ({ status, message }) => ({
+    error: { message, type: 'BadRequestError', param: null, code: status },
+  }),
+});

@@ -1,0 +1,20 @@
+import { compatibleVendor } from '../openai/compatible.js';
+
+export const xai = compatibleVendor({
+  baseUrl: 'https://api.x.ai/v1',
+  endpoints: ['responses'],
+  keyedHosts: /(?:^|\.)x\.ai$/,
+  modelNames: /^grok-/,
+  seller: 'x-ai',
+
+  quirks: {
+    // Even at 0: https://github.com/miaoxworld/NativeTavern/issues/83
+    refuses: new Set(['frequency_penalty', 'presence_penalty']),
+    lacks: ['documents', 'custom tools'],
+    // https://www.npmjs.com/package/@ai-sdk/xai
+    billed: { member: 'cost_in_usd_ticks', perDollar: 1e10 },
+  },
+
+  // As a 429 or a 403: https://github.com/continuedev/continue/issues/10373
+  errors: [[/^Your team \S+ has either used all available credits/, 'no_credit']],
+});
