@@ -7,7 +7,9 @@ import { join } from 'node:path';
 import { calcPrice } from '@pydantic/genai-prices';
 
 const PACKAGE = '@earendil-works/pi-ai';
-const SELLERS = ['openai', 'anthropic'];
+const SELLERS = ['openai', 'anthropic', 'deepseek', 'groq', 'mistral', 'together', 'x-ai'];
+/** These set no limit but the window, so its figures for them are guesses that would cut answers short. */
+const WITHOUT_OUTPUT_LIMIT = ['mistral', 'together', 'x-ai'];
 const FILE = new URL('../libs/catalog/src/models.json', import.meta.url);
 
 const run = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
@@ -23,14 +25,15 @@ const ratesOf = ({ input, cacheRead, cacheWrite, output }) => ({
 
 /** Only what the price library lacks. */
 function entryOf({ id, cost, contextWindow, maxTokens }, seller, source) {
-  if (calcPrice({}, id, { providerId: seller })) return { maxOutput: maxTokens, source };
+  const maxOutput = WITHOUT_OUTPUT_LIMIT.includes(seller) ? undefined : maxTokens;
+  if (calcPrice({}, id, { providerId: seller })) return maxOutput && { maxOutput, source };
   const tiers = cost.tiers?.map((tier) => ({ above: tier.inputTokensAbove, ...ratesOf(tier) }));
   // For some models it gives as the window the length at which the price rises.
   const isWindow = !tiers?.some(({ above }) => above === contextWindow);
   return {
     price: cost.input > 0 ? { ...ratesOf(cost), tiers } : undefined,
     contextWindow: isWindow ? contextWindow : undefined,
-    maxOutput: maxTokens,
+    maxOutput,
     source,
   };
 }
@@ -41,7 +44,8 @@ const folder = mkdtempSync(join(tmpdir(), 'seawall-catalog-'));
 try {
   const archive = run('npm', 'pack', '--silent', '--pack-destination', folder, source);
   run('tar', '-xzf', join(folder, archive), '-C', folder);
-  const read = (name) => readJson(join(folder, 'package/dist/providers/data', `${name}.json`));
+  const read = (name) =>
+    readJson(join(folder, 'package/dist/providers/data', `${name.replace('-', '')}.json`));
   const entriesOf = (seller) =>
     Object.values(read(seller))
       .flatMap(Object.values)

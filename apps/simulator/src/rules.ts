@@ -1,3 +1,5 @@
+// Rules on tools that vendors share: https://developers.openai.com/api/docs/guides/function-calling and
+// https://platform.claude.com/docs/en/agents-and-tools/tool-use/overview
 import { z } from 'zod';
 import type { OfferedTool, Turn } from './prompt.js';
 import type { Failure } from './vendor.js';

@@ -136,7 +136,7 @@ describe('the Chat writer', () => {
       sse(chunk({ content: 'a' }, 'stop'), usage, '[DONE]'),
     );
     const writer = chatCodec.createWriter(requestOf('chat', { stream: true }));
-    expect(frames.map((frame) => writer.relay(frame)).join('')).toBe(
+    expect(frames.map((frame) => writer.relay(frame)).join('') + writer.end()).toBe(
       sse(chunk({ content: 'a' }, 'stop'), '[DONE]'),
     );
   });

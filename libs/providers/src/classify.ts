@@ -138,7 +138,8 @@ function decide(kind: ErrorKind, error: ProviderError, call: ProviderCall): Fail
         result: 'context_length',
         refusal: refusalOf('context_length_exceeded', error),
         // Some servers count the cap against the window, and fit their own to what is left.
-        refusedSetting: call.affordableCap === undefined ? undefined : AFFORDABLE_CAP,
+        refusedSetting:
+          call.affordableCap === undefined ? call.ruleBehind?.(error.message) : AFFORDABLE_CAP,
       };
     case 'bad_output':
       return { ...neutral, result: 'api_error', retry: 'if_last' };

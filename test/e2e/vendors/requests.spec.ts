@@ -173,6 +173,16 @@ describe('a token cap', () => {
     expect(usage.completion_tokens ?? usage.output_tokens).toBe(100);
   });
 
+  it("that is more than the server's window has left goes, and is named", async () => {
+    simulator.script('vllm', { contextWindow: 32_768 });
+    expect(await send('anthropic', 'vllm', { max_tokens: 128_000 })).toMatchObject({
+      status: 200,
+      dropped: 'max_tokens',
+    });
+    // That is no lesson for a request whose cap fits.
+    expect((await fitted('anthropic', 'vllm', { max_tokens: 9 })).sent.max_tokens).toBe(9);
+  });
+
   it.each(['mistral', 'named-mistral', 'deepseek', 'together', 'vllm', 'groq', 'xai'])(
     'under its newer name holds on %s',
     async (model) => {
@@ -301,6 +311,11 @@ describe("OpenAI's members", () => {
     });
     expect(dropped).toBeNull();
   });
+});
+
+it("keeps a caller from naming OpenRouter's models beside the route's", async () => {
+  const { sent, dropped } = await fitted('chat', 'openrouter', { models: ['a/dearer-one'] });
+  expect([sent.models, dropped]).toEqual([undefined, 'models']);
 });
 
 it('stops sending reasoning back to a server that refuses it', async () => {

@@ -1,3 +1,4 @@
+// The blocks and their fields are those of https://www.npmjs.com/package/@anthropic-ai/sdk
 import { isBase64, Refusal, refuseIf } from '../rules.js';
 import { innerBlocks, type Leaf, type MessagesRequest } from './messages.request.js';
 

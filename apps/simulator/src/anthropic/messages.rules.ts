@@ -1,3 +1,6 @@
+// Fields and versions: https://www.npmjs.com/package/@anthropic-ai/sdk
+// By model: https://www.npmjs.com/package/@ai-sdk/anthropic
+// Schemas: https://platform.claude.com/docs/en/build-with-claude/structured-outputs
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Behaviour } from '../behaviour.js';
 import type { Prompt } from '../prompt.js';

@@ -1,3 +1,4 @@
+// https://platform.claude.com/docs/en/build-with-claude/thinking
 import { textOf } from '../prompt.js';
 import { refuseIf } from '../rules.js';
 import { sign } from '../signature.js';

@@ -1,7 +1,7 @@
 import { checkChat } from '../openai/chat.rules.js';
 import { embeddingsEndpoint } from '../openai/embeddings.endpoint.js';
 import { responsesEndpoint } from '../openai/responses.endpoint.js';
-import type { Prompt } from '../prompt.js';
+import { inputTokens, type Prompt } from '../prompt.js';
 import { refuseIf } from '../rules.js';
 import type { Endpoint } from '../vendor.js';
 import { compatible, hasPart, hasRole, memberOf } from './compatible.js';
@@ -35,7 +35,13 @@ const responses: Endpoint = (request) => {
 export const vllm = compatible({
   basePath: '/v1',
   endpoints: { '/responses': responses, '/embeddings': embeddingsEndpoint },
-  check(request, prompt) {
+  check(request, prompt, { contextWindow = Infinity }) {
+    const [input, cap] = [inputTokens(prompt), prompt.maxTokens ?? 0];
+    // https://github.com/vllm-project/vllm/blob/main/vllm/renderers/params.py
+    refuseIf(
+      cap > 0 && input + cap > contextWindow,
+      `This model's maximum context length is ${contextWindow} tokens. However, you requested ${cap} output tokens and your prompt contains ${input} input tokens.`,
+    );
     // https://github.com/can1357/oh-my-pi/issues/958
     refuseIf(hasRole(request, 'developer'), 'Unexpected message role.');
     refuseIf(hasPart(request, 'file'), 'Unknown part type: file');

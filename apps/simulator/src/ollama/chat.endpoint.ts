@@ -1,3 +1,4 @@
+// https://github.com/ollama/ollama/blob/main/server/routes.go
 import { z } from 'zod';
 import type { Answer, ToolCall } from '../answer.js';
 import type { Part } from '../behaviour.js';

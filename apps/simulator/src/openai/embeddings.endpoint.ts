@@ -1,3 +1,4 @@
+// https://developers.openai.com/api/docs/guides/embeddings
 import { z } from 'zod';
 import { promptOfInputs } from '../prompt.js';
 import { readShape, refuseIf, strings } from '../rules.js';

@@ -1,3 +1,5 @@
+// Items and their limits: https://www.npmjs.com/package/openai
+// Encrypted content: https://github.com/BerriAI/litellm/issues/29733
 import type { Prompt } from '../prompt.js';
 import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
 import type { InputItem, ResponsesRequest } from './responses.request.js';

@@ -1,3 +1,4 @@
+// Ranges and formats are those that the types describe in https://www.npmjs.com/package/openai
 import type { Prompt } from '../prompt.js';
 import { isBase64, refuseIf } from '../rules.js';
 

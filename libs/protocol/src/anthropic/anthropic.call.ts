@@ -1,3 +1,4 @@
+// Anthropic's rules on a request, and on each version of its API: https://www.npmjs.com/package/@anthropic-ai/sdk
 import type { Anthropic } from '@anthropic-ai/sdk';
 import { isBlank, isText, type ChatRequest, type Format, type JsonObject, type Tool } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
@@ -92,6 +93,7 @@ function passThrough(call: CallDraft, body: JsonObject, keepsThinking: boolean):
   const toolUses = call.additions.affordable?.toolUses;
   if (toolUses && isList(body.tools)) {
     members.tools = revise(body.tools, (tool) => withMostUses(tool, toolUses));
+    call.drop('unlimited max_uses');
   }
   setThinking(call);
   let config = asObject(body.output_config);

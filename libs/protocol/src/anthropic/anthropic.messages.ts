@@ -1,3 +1,4 @@
+// Blocks: https://www.npmjs.com/package/@anthropic-ai/sdk. Marks: https://platform.claude.com/docs/en/build-with-claude/prompt-caching
 import type { Anthropic } from '@anthropic-ai/sdk';
 import {
   isBlank,

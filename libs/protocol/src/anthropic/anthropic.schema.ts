@@ -1,3 +1,4 @@
+// https://platform.claude.com/docs/en/build-with-claude/structured-outputs
 // Anthropic enforces only a part of JSON Schema.
 import type { JsonObject } from '#core';
 import { asCount, asObject, asText, isObject } from '../json/json-values.js';

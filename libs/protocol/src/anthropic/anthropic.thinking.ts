@@ -1,3 +1,4 @@
+// https://platform.claude.com/docs/en/build-with-claude/thinking
 import { thinksUnasked } from '#config';
 import type { JsonObject, Message } from '#core';
 import type { ProviderCall } from '../codec.js';

@@ -1,3 +1,4 @@
+// The members and their limits: https://www.npmjs.com/package/openai
 import type { ChatRequest, JsonObject } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { prepareEmbeddingsCall } from '../embeddings/embeddings.call.js';
@@ -5,19 +6,23 @@ import { asList, asObject, isList, isPresent, revise } from '../json/json-values
 import { CallDraft } from '../provider/call-draft.js';
 import { effortFor } from '../provider/effort.js';
 import { isWorthCaching } from '../provider/prompt-caching.js';
-import { CALLERS_STREAM_OPTIONS, OPTIONAL_MEMBERS } from '../provider/refusable.js';
+import { CALLERS_STREAM_OPTIONS, LARGE_CAP, OPTIONAL_MEMBERS } from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
 import { unsupported } from '../provider/unsupported.js';
 import { assertFeatures } from './chat.features.js';
 import { encodeChatMessages } from './chat.messages.js';
 import { ChatParser } from './chat.parser.js';
-import { ruleBehindChatRefusal, THINKING_MEMBERS } from './chat.refusals.js';
+import {
+  ruleBehindChatRefusal,
+  ruleBehindTranslatedRefusal,
+  THINKING_MEMBERS,
+} from './chat.refusals.js';
 import { repairChatMessage, repairChatTool } from './chat.repair.js';
 import { fitTurns } from './chat.turns.js';
 import { functionFields, schemaFields, takesSampling } from './shared-rules.js';
 
 const MAX_STOP_SEQUENCES = 4;
-const REMOVABLE = new Set([...OPTIONAL_MEMBERS, ...THINKING_MEMBERS]);
+const REMOVABLE = new Set([...OPTIONAL_MEMBERS, ...THINKING_MEMBERS, 'models']);
 
 const chat: Preparer<ChatRequest> = (request, additions, target) =>
   prepareChatCall(new CallDraft(request, additions, target));
@@ -46,7 +51,7 @@ function prepareChatCall(call: CallDraft): ProviderCall {
     endpoint: 'chat',
     Parser: ChatParser,
     hasCallersStreamOptions,
-    ruleBehind: ruleBehindChatRefusal,
+    ruleBehind: original ? ruleBehindChatRefusal : ruleBehindTranslatedRefusal,
   });
 }
 
@@ -162,6 +167,10 @@ function setStop(call: CallDraft): void {
 function setTokenCap(call: CallDraft): void {
   const { tokenCap, members } = call;
   if (tokenCap === undefined) return;
+  if (call.refused.has(LARGE_CAP)) {
+    call.drop('max_tokens');
+    return;
+  }
   const isNewer = takesNewerCapName(call);
   members.max_tokens = isNewer ? undefined : tokenCap;
   members.max_completion_tokens = isNewer ? tokenCap : undefined;

@@ -21,6 +21,7 @@ import { handedOutIn } from './chat.signatures.js';
 type ImageDetail = OpenAI.ChatCompletionContentPartImage.ImageURL['detail'];
 type WireMessage = Wire<OpenAI.ChatCompletionMessageParam>;
 
+/** https://github.com/vercel/ai/issues/5171 */
 const USUAL_IDS = new CallIds(/^.{1,40}$/);
 const SHORT_IDS = new CallIds(/^[a-zA-Z\d]{9}$/, false, 9);
 

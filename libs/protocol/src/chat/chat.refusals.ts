@@ -1,6 +1,7 @@
 // A server that no vendor describes teaches its rules by its refusals.
 import {
   DEVELOPER_ROLE,
+  LARGE_CAP,
   LATER_SYSTEM,
   NO_REASONING_TEXT,
   OPTIONAL_MEMBERS,
@@ -52,6 +53,15 @@ export function ruleBehindChatRefusal(reason: string): string | undefined {
   return OPTIONAL_MEMBERS.includes(member) || THINKING_MEMBERS.includes(member)
     ? member
     : undefined;
+}
+
+/** A server that counts the cap against its window says so too. */
+const CAP_IS_TOO_LARGE =
+  /max_(?:completion_|new_)?tokens.{0,60}(?:too large|less than|at most|<=|valid range)|\d (?:in|for) the completion|requested \d+ output tokens/;
+
+/** An agent asks for all that its own vendor's models can write, which is more than most others can. */
+export function ruleBehindTranslatedRefusal(reason: string): string | undefined {
+  return CAP_IS_TOO_LARGE.test(reason) ? LARGE_CAP : ruleBehindChatRefusal(reason);
 }
 
 /** Our own words, for a stream that OpenAI's SDK could not read. llama.cpp sends such. */

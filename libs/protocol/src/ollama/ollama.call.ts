@@ -1,3 +1,4 @@
+// https://github.com/ollama/ollama/blob/main/server/routes.go
 import type { Message as SdkMessage, Options, Tool as SdkTool } from 'ollama';
 import type { ChatRequest, InputPart, Message, Text, Tool } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
@@ -59,9 +60,9 @@ function thinkOf(call: CallDraft): boolean | string | undefined {
   const { model, request } = call;
   const { reasoning } = request;
   if (!reasoning) return undefined;
-  // Such a model ignores true and false: https://docs.ollama.com/capabilities/thinking
-  if (model.traits.thinking === 'always') return effortFor(call, 'think');
   if (!reasoning.enabled) return false;
+  // Few have levels: https://docs.ollama.com/capabilities/thinking
+  if (model.traits.thinking === 'always') return effortFor(call, 'think');
   if (!model.reasoning || (reasoning.effort ?? reasoning.budgetTokens)) call.dropReasoning();
   return model.reasoning ? true : undefined;
 }

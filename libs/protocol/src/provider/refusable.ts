@@ -6,6 +6,8 @@ export const TOOLS_ON_CHAT = 'tools on chat';
 export const CALLERS_STREAM_OPTIONS = "the caller's stream_options";
 /** A cap that a budget put on the call, and that is more than the model can write in any case. */
 export const AFFORDABLE_CAP = 'the affordable cap';
+/** The caller's cap, which is more than the model can write, so that the answer stays under it in any case. */
+export const LARGE_CAP = 'a cap that is too large';
 /** The Responses API, which the server lacks. The call then goes to Chat Completions. */
 export const RESPONSES_API = 'the responses api';
 /** The ids of stored answers. The call is then made with those written out. */
@@ -33,4 +35,10 @@ export const OPTIONAL_MEMBERS = [
 ];
 
 /** These tell of one request alone, so they are no lesson for the next. */
-export const REFUSED_ONCE = [AFFORDABLE_CAP, STORED_IDS, EARLIER_REASONING, EARLIER_COMPACTION];
+export const REFUSED_ONCE = [
+  AFFORDABLE_CAP,
+  LARGE_CAP,
+  STORED_IDS,
+  EARLIER_REASONING,
+  EARLIER_COMPACTION,
+];

@@ -1,3 +1,4 @@
+// The members and their limits: https://www.npmjs.com/package/openai
 import type { OpenAI } from 'openai';
 import { thinksUnasked } from '#config';
 import type { ChatRequest, JsonObject, Tool } from '#core';
@@ -112,7 +113,10 @@ function passThrough(call: CallDraft, { instructions, reasoning, text }: JsonObj
     followUp,
   });
   if (items !== own) call.members.input = items;
-  if (affordable?.toolUses) call.members.max_tool_calls = affordable.toolUses;
+  if (affordable?.toolUses) {
+    call.members.max_tool_calls = affordable.toolUses;
+    call.drop('unlimited max_tool_calls');
+  }
   if (call.additions.withoutFormat) call.members.text = without(asObject(text), 'format');
   const given = asObject(reasoning).effort;
   // A later item may have changed the effort, and then this one is not what the request comes to.

@@ -20,7 +20,7 @@ const OVER_LIMIT_ALONE =
   /^(Request too large for|This request requires more credits|Prompt tokens limit exceeded)/;
 /** https://github.com/BerriAI/litellm/pull/34569 */
 const TOOLS_NEED_RESPONSES = /^Function tools\b.{0,200}\buse \/v1\/responses/;
-/** The model's chat template refuses the messages, which llama.cpp reports as a 500. */
+/** The model's chat template refuses the messages, which https://github.com/ggml-org/llama.cpp reports as a 500. */
 const TEMPLATE_REFUSES = /\bJinja Exception: /;
 
 export const COMPATIBLE_PATHS = {

@@ -8,6 +8,8 @@ export const openrouter = compatibleVendor({
 
   // https://www.npmjs.com/package/@openrouter/sdk
   quirks: {
+    // With it a caller could reach models that are not on its route, at prices that no budget has reserved.
+    refuses: new Set(['models']),
     billed: { member: 'cost', perDollar: 1 },
     takesTopK: true,
     takesCacheControl: true,
