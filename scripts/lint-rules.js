@@ -13,13 +13,20 @@ const VENDORS = readdirSync(ROOT + VENDORS_FOLDER, { withFileTypes: true })
 /** The catalog, and the two lists that export the vendors and the codecs. */
 const NAMING_ALL = ['libs/catalog/', `${VENDORS_FOLDER}/index.ts`, 'libs/protocol/src/index.ts'];
 /** A codec's folder has its vendor's name, unless it is listed here. */
-const CODECS = { openai: ['chat', 'responses', 'embeddings'], groq: ['chat'] };
+const CODECS = {
+  openai: ['chat', 'responses', 'embeddings'],
+  groq: ['chat'],
+  // Claude's dialect comes in Bedrock's frames, and Converse takes the schemas that Claude does.
+  anthropic: ['anthropic', 'bedrock'],
+  bedrock: ['bedrock', 'anthropic'],
+};
+/** The clouds that sell a vendor's models. */
+const CLOUDS = { openai: ['azure'], anthropic: ['vertex'], gemini: ['vertex'] };
 
 function mayName(vendor, path) {
   const codecs = (CODECS[vendor] ?? [vendor]).map((codec) => `libs/protocol/src/${codec}/`);
-  return [...NAMING_ALL, `${VENDORS_FOLDER}/${vendor}/`, ...codecs].some((start) =>
-    path.startsWith(start),
-  );
+  const folders = [vendor, ...(CLOUDS[vendor] ?? [])].map((name) => `${VENDORS_FOLDER}/${name}/`);
+  return [...NAMING_ALL, ...folders, ...codecs].some((start) => path.startsWith(start));
 }
 
 /** The name as a word of its own in any spelling: `openai`, `isOpenAi`, `OPENAI_KEY`, `qwen3`. */

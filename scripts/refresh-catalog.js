@@ -7,7 +7,16 @@ import { join } from 'node:path';
 import { calcPrice } from '@pydantic/genai-prices';
 
 const PACKAGE = '@earendil-works/pi-ai';
-const SELLERS = ['openai', 'anthropic', 'deepseek', 'groq', 'mistral', 'together', 'x-ai'];
+const SELLERS = [
+  'openai',
+  'anthropic',
+  'google',
+  'deepseek',
+  'groq',
+  'mistral',
+  'together',
+  'x-ai',
+];
 /** These set no limit but the window, so its figures for them are guesses that would cut answers short. */
 const WITHOUT_OUTPUT_LIMIT = ['mistral', 'together', 'x-ai'];
 const FILE = new URL('../libs/catalog/src/models.json', import.meta.url);

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import {
+  CLAUDES_AT_CLOUDS,
   freePort,
   readReply,
   simulated,
@@ -10,6 +11,17 @@ import {
 } from '../support/index.js';
 
 const TEXT = 'One two three four five six.';
+const TYPES = [
+  'openai',
+  'anthropic',
+  'qwen',
+  'ollama',
+  'azure',
+  'bedrock',
+  'gemini',
+  'vertex',
+  ...Object.keys(CLAUDES_AT_CLOUDS),
+];
 const IMPATIENT = { timeouts: { firstToken: '1s', idle: '1s', answer: '1s' } };
 
 /** By the row's name in the manual. `calls` are those that reach the first model. */
@@ -75,15 +87,13 @@ let simulator, lanes;
 beforeAll(async () => {
   simulator = await startSimulator();
   const nowhere = `http://127.0.0.1:${await freePort()}`;
-  const kinds = ['openai', 'anthropic', 'qwen', 'ollama'].flatMap((type) =>
-    [true, false].map((stream) => ({ type, stream })),
-  );
+  const kinds = TYPES.flatMap((type) => [true, false].map((stream) => ({ type, stream })));
   lanes = await Promise.all(
     kinds.map(async ({ type, stream }) => {
       const namesOf = ({ index }) =>
         ['a', 'b'].map((place) => `${type}-${stream ? 'stream' : 'whole'}-${index}-${place}`);
       const models = rows.flatMap((row) => [
-        [namesOf(row)[0], { type, ...row.model }],
+        [namesOf(row)[0], { type, ...CLAUDES_AT_CLOUDS[type], ...row.model }],
         [namesOf(row)[1], 'openai'],
       ]);
       const routes = Object.fromEntries(rows.map((row) => [`row-${row.index}`, namesOf(row)]));
@@ -182,15 +192,14 @@ describe('each fault in the manual, on every provider type, streamed and not', (
   it('hands a content-filter refusal to the caller and asks no other model', async () => {
     const row = rows.find(({ refused }) => refused);
     const refusals = {
-      openai: { status: 200, finish: 'content_filter' },
-      anthropic: { status: 200, finish: 'content_filter' },
+      azure: { status: 400, error: { code: 'content_filter' } },
       qwen: { status: 400, error: { code: 'data_inspection_failed' } },
       ollama: { status: 200, finish: 'stop' },
     };
     for (const { type, second, reply, breaker, calls } of await Promise.all(
       lanes.map((lane) => meet(row, lane)),
     )) {
-      expect(reply).toMatchObject(refusals[type]);
+      expect(reply).toMatchObject(refusals[type] ?? { status: 200, finish: 'content_filter' });
       expect([calls.length, simulator.calls(second).length, breaker.failedCalls]).toEqual([
         1, 0, 0,
       ]);

@@ -4,7 +4,7 @@ export { sumMetric } from './metrics.js';
 export { freePort } from './ports.js';
 export { startProcess, type TestProcess } from './process.js';
 export { startRedis, type TestRedis } from './redis.js';
-export { MODEL_NAMES, simulated, startSimulator } from './simulator.js';
+export { CLAUDES_AT_CLOUDS, MODEL_NAMES, simulated, startSimulator } from './simulator.js';
 export { readEvents, streamedText, streamEvents } from './sse.js';
 export { waitFor } from './wait.js';
 export { codeBlocks, readProjectFile, tableUnder } from './docs.js';

@@ -13,7 +13,19 @@ export const MODEL_NAMES: Record<ProviderType, string> = {
   together: 'moonshotai/Kimi-K2.5',
   vllm: 'Qwen/Qwen3.6-27B',
   xai: 'grok-4.7',
+  azure: 'gpt-6.2-sol',
+  bedrock: 'us.amazon.nova-2-lite-v1:0',
+  gemini: 'gemini-3.8-flash',
+  vertex: 'gemini-4-hydrogen',
 };
+
+/** Claude has a dialect and paths of its own at these clouds. */
+export const CLAUDES_AT_CLOUDS = {
+  'bedrock-claude': { type: 'bedrock', name: MODEL_NAMES.anthropic },
+  'vertex-claude': { type: 'vertex', name: MODEL_NAMES.anthropic },
+};
+
+const PROVIDER_SETTINGS = { bedrock: { region: 'us-east-1' }, vertex: { project: 'simulated' } };
 
 /** A provider's type, or that with more of the model's settings. */
 export type ModelSpec = ProviderType | ({ type: ProviderType } & Record<string, unknown>);
@@ -44,7 +56,12 @@ export function simulated(
   for (const [name, spec] of Object.entries(models)) {
     const { type, ...settings } = typeof spec === 'string' ? { type: spec } : spec;
     const key = type === 'ollama' ? {} : { apiKey: `provider-key-${name}` };
-    config.providers[name] = { type, baseUrl: simulator.baseUrl(type, name), ...key };
+    config.providers[name] = {
+      type,
+      baseUrl: simulator.baseUrl(type, name),
+      ...key,
+      ...PROVIDER_SETTINGS[type],
+    };
     config.models[name] = { provider: name, name: MODEL_NAMES[type], ...settings };
     config.routes[name] = { models: [name] };
   }

@@ -50,6 +50,16 @@ program
   .option('--host <address>', 'the address that `serve` will be given')
   .action(async (options: Options) => (await import('./commands/check.js')).check(options));
 
+program
+  .command('doctor')
+  .description('ask each model for a few tokens, and say what works and what to mend')
+  .requiredOption('--config <file>', 'the YAML config')
+  .action(async (options: Options) => {
+    await (await import('./commands/doctor/doctor.js')).doctor(options);
+    // Idle connections, and a cloud library's timers, would keep it running.
+    process.stdout.write('', () => process.exit());
+  });
+
 program.hook('preAction', (_, command) => {
   program.setOptionValue('config', command.opts<Partial<Options>>().config);
 });

@@ -119,6 +119,7 @@ const faultFields = {
     status: status.optional(),
     headers: headers.optional(),
     body: z.string(),
+    bodyEncoding: z.literal('base64').optional(),
     splitBytes: z.int().positive().optional(),
   }),
 };

@@ -9,6 +9,7 @@ import type { Endpoint, Failure, ParsedRequest, Vendor } from './vendor.js';
 import type { Wire } from './wire.js';
 
 const LATE_BY_MS = 60_000;
+const KEY_HEADERS = ['x-api-key', 'x-goog-api-key', 'api-key'];
 const PROXY_PAGE =
   '<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1></body></html>\n';
 const FILTERED: Behaviour = { text: 'I cannot help with that.', finish: 'content_filter' };
@@ -52,7 +53,8 @@ export class CallHandler {
     const { behaviour, call } = this;
     try {
       const { deploymentOf } = behaviour;
-      const body = deploymentOf ? { ...(call.body as object), model: deploymentOf } : call.body;
+      const named = call.body as { model?: unknown } | null;
+      const body = deploymentOf && named?.model ? { ...named, model: deploymentOf } : named;
       const parsed = endpoint({ body, headers: call.headers, behaviour, provider: this.provider });
       if (!behaviour.lenient) parsed.check?.();
       return parsed;
@@ -61,7 +63,7 @@ export class CallHandler {
       const { message, param, code, status, more } = error;
       call.refusal = message;
       const failure = { ...this.vendor.failures.bad_request, status, message, param, ...more };
-      this.wire.json(status, this.vendor.errorBody(code ? { ...failure, code } : failure));
+      this.sendError(status, code ? { ...failure, code } : failure);
       return undefined;
     }
   }
@@ -77,8 +79,12 @@ export class CallHandler {
 
   private faultOfRequest(parsed: ParsedRequest): Fault | undefined {
     const { apiKey } = this.behaviour;
-    const { authorization, 'x-api-key': key } = this.call.headers;
-    if (apiKey && key !== apiKey && authorization !== `Bearer ${apiKey}`) return 'wrong_key';
+    const { headers } = this.call;
+    const keys = [
+      headers.authorization?.replace(/^Bearer /, ''),
+      ...KEY_HEADERS.map((name) => headers[name]),
+    ];
+    if (apiKey && !keys.includes(apiKey)) return 'wrong_key';
 
     const window = this.contextWindow(parsed);
     if (window === undefined || inputTokens(parsed.prompt) <= window) return undefined;
@@ -109,7 +115,15 @@ export class CallHandler {
       'retry-after': String(Math.ceil(retryAfterMs / 1000)),
       ...this.vendor.retryHeaders?.(retryAfterMs),
     };
-    this.wire.json(status, this.vendor.errorBody(failure), { ...retry, ...headers });
+    if (retry && this.vendor.advisesInBody) {
+      this.sendError(status, { ...failure, retryAfterMs }, headers); return;
+    }
+    this.sendError(status, failure, { ...retry, ...headers });
+  }
+
+  private sendError(status: number, failure: Failure, headers?: Record<string, string>): void {
+    const { vendor, wire } = this;
+    wire.json(status, vendor.errorBody(failure), { ...vendor.errorHeaders?.(failure), ...headers });
   }
 
   private async answer(

@@ -15,10 +15,12 @@ export class Frames {
   closing = '';
   /** What follows the finish reason and only says that the stream is over. */
   endMarker = '';
+  /** Set where the events travel in a form other than their text. */
+  binary?: { readonly type: string; readonly encode: (events: string) => Uint8Array };
 
   constructor(
     readonly format: 'sse' | 'ndjson',
-    readonly errorEvent: (failure: Failure) => string,
+    public errorEvent: (failure: Failure) => string,
   ) {}
 
   /** Adds an event that carries no output. */

@@ -20,7 +20,7 @@ export interface Delivery {
 const STREAM_TYPES = { sse: 'text/event-stream; charset=utf-8', ndjson: 'application/x-ndjson' };
 const GARBAGE = '{"oops":<\u0001garbled';
 const GARBLED_EVENTS = {
-  sse: (event: string) => event.replace(/^data: .*(?=\n\n$)/m, `data: ${GARBAGE}`),
+  sse: (event: string) => event.replace(/^data: .*(?=(?:\r?\n){2}$)/m, `data: ${GARBAGE}`),
   ndjson: () => `${GARBAGE}\n`,
 };
 
@@ -35,30 +35,32 @@ const BREAKS_AFTER: Partial<Record<Fault, number>> = {
 export async function playStream(wire: Wire, frames: Frames, given: Delivery): Promise<void> {
   const delivery = placeFault(frames, given);
   const { fault, pingMs = Infinity } = delivery;
+  const encode = frames.binary?.encode ?? String;
   const wait = async (ms = 0) => {
     let left = ms;
     for (; left > pingMs && !wire.closed; left -= pingMs) {
       await wire.wait(pingMs);
-      await wire.write(frames.ping);
+      await wire.write(encode(frames.ping));
     }
     await wire.wait(left);
   };
-  wire.head(200, { 'content-type': STREAM_TYPES[frames.format], ...delivery.headers });
+  const type = frames.binary?.type ?? STREAM_TYPES[frames.format];
+  wire.head(200, { 'content-type': type, ...delivery.headers });
   if (fault === 'cut_after_headers') return wire.cut();
   // Ollama has no opening, and so sends no headers before its first chunk.
-  if (frames.opening) await wire.write(frames.opening);
+  if (frames.opening) await wire.write(encode(frames.opening));
   await wait(delivery.firstTokenDelayMs);
 
   const firstOfCall = frames.parts.indexOf('tool_call');
   for (const [index, chunk] of chunksToSend(frames, delivery).entries()) {
     if (index > 0) await wait(delivery.chunkDelayMs);
     if (wire.closed) return;
-    await wire.write(chunk);
+    await wire.write(encode(chunk));
     if (index === firstOfCall) await wait(delivery.callDelayMs);
   }
 
   if (fault === 'cut') await wire.cut();
-  else if (fault !== 'stall') wire.end(endingOf(frames, delivery));
+  else if (fault !== 'stall') wire.end(encode(endingOf(frames, delivery)));
   else {
     wire.flush();
     if (pingMs < Infinity) await wait(Infinity);
@@ -104,10 +106,10 @@ export async function playWhole(wire: Wire, body: string, delivery: Delivery): P
 
 export async function playRaw(
   wire: Wire,
-  { status = 200, headers, body, splitBytes }: NonNullable<Behaviour['raw']>,
+  { status = 200, headers, body, bodyEncoding, splitBytes }: NonNullable<Behaviour['raw']>,
   chunkDelayMs = 0,
 ): Promise<void> {
-  const bytes = Buffer.from(body);
+  const bytes = Buffer.from(body, bodyEncoding);
   const size = splitBytes ?? bytes.length;
   wire.head(status, { 'content-type': JSON_TYPE, ...headers });
   for (let at = 0; at < bytes.length && !wire.closed; at += size) {

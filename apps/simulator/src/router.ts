@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { anthropic } from './anthropic/anthropic.vendor.js';
+import { azure } from './azure/azure.vendor.js';
+import { bedrock } from './bedrock/bedrock.vendor.js';
 import { deepseek } from './compatible/deepseek.vendor.js';
 import { groq } from './compatible/groq.vendor.js';
 import { mistral } from './compatible/mistral.vendor.js';
@@ -9,6 +11,7 @@ import { together } from './compatible/together.vendor.js';
 import { vllm } from './compatible/vllm.vendor.js';
 import { xai } from './compatible/xai.vendor.js';
 import { control } from './control.js';
+import { gemini, vertex } from './google/google.vendors.js';
 import { ollama } from './ollama/ollama.vendor.js';
 import { openai } from './openai/openai.vendor.js';
 import type { Call, Providers } from './provider.js';
@@ -27,6 +30,10 @@ export const vendors = {
   together,
   vllm,
   xai,
+  azure,
+  bedrock,
+  gemini,
+  vertex,
 };
 export type ProviderType = keyof typeof vendors;
 

@@ -11,8 +11,9 @@ export interface Failure {
   readonly type?: string;
   readonly code?: string;
   readonly param?: string;
-  /** Anthropic's finer code. */
+  /** Anthropic's finer code, or Google's reason. */
   readonly detail?: string;
+  readonly retryAfterMs?: number;
 }
 
 export interface ProviderRequest {
@@ -41,15 +42,31 @@ export interface ParsedRequest {
 /** Throws a `Refusal` if the body has the wrong shape. */
 export type Endpoint = (request: ProviderRequest) => ParsedRequest;
 
+/** For a vendor whose paths hold the model's name, which is each pattern's one group. */
+export function byModelInPath(
+  patterns: readonly (readonly [RegExp, (model: string) => Endpoint])[],
+): Vendor['endpoints'] {
+  return {
+    get(path) {
+      const [pattern, endpointOf] = patterns.find(([one]) => one.test(path)) ?? [];
+      const model = pattern?.exec(path)?.[1];
+      return model === undefined ? undefined : endpointOf?.(decodeURIComponent(model));
+    },
+  };
+}
+
 /** All that sets one type of provider apart. */
 export interface Vendor {
   /** The end of the base URL that the vendor's SDK expects. */
   readonly basePath: string;
-  readonly endpoints: ReadonlyMap<string, Endpoint>;
+  readonly endpoints: { get(path: string): Endpoint | undefined };
   readonly failures: Readonly<Record<FailureKind, Failure>>;
   /** Set where filtered content is an error instead of a finish reason. */
   readonly filtered?: Failure;
   readonly errorBody: (failure: Failure) => object;
+  readonly errorHeaders?: (failure: Failure) => Record<string, string>;
   readonly rateLimitHeaders?: () => Record<string, string>;
+  /** The wait after a failure is in its body, and in no header. */
+  readonly advisesInBody?: boolean;
   readonly retryHeaders?: (retryAfterMs: number) => Record<string, string>;
 }

@@ -46,7 +46,7 @@ describe('a listing', () => {
     ['https://proxy.example/https://api.deepseek.com/v1', false],
     [undefined, false],
   ])('takes the seller from the host of %s', (baseUrl, isKnown) => {
-    expect(lookUpModel('openai', 'deepseek-chat', baseUrl).price !== undefined).toBe(isKnown);
+    expect(lookUpModel('openai', 'deepseek-chat', { baseUrl }).price !== undefined).toBe(isKnown);
   });
 
   it.each(['gpt-19-sol', 'claude-sonnet-19', 'constructor', '__proto__'])(

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
+import { isClaude } from './cloud-ids.js';
 import { findInLibrary, sellerAt } from './price-library.js';
-import type { ModelData, Price } from './price.js';
+import { scaled, type ModelData, type Price } from './price.js';
+import { REGIONAL_FACTOR } from './surcharges.js';
 
 /** By seller, and then by the model's name. */
 type Entries = Partial<Record<string, Record<string, ModelData>>>;
@@ -43,15 +45,46 @@ export class Listing {
 
 export const UNLISTED = new Listing([]);
 
-/** The seller is the one at `baseUrl`, if that is a known one's address, and else `usualSeller`. */
-export function lookUpModel(usualSeller: string, name: string, baseUrl?: string): Listing {
-  const seller = (baseUrl && sellerAt(baseUrl)) ?? usualSeller;
+/** The clouds sell these makers' models at the makers' own prices. */
+function makerOf(seller: string, name: string): string {
+  if (seller === 'azure' && /^(?:gpt-|o\d|text-embedding-)/.test(name)) return 'openai';
+  return (seller === 'aws' || seller === 'google') && isClaude(name) ? 'anthropic' : seller;
+}
+
+interface Place {
+  /** If it is a known seller's address, that one's figures apply. */
+  readonly baseUrl?: string;
+  /** A cloud keeps the calls within one region, and charges more for that. */
+  readonly isRegional?: boolean;
+}
+
+export function lookUpModel(usualSeller: string, name: string, place: Place = {}): Listing {
+  const seller = makerOf((place.baseUrl && sellerAt(place.baseUrl)) ?? usualSeller, name);
   const entries = [
     entryOf(data.manual[seller] ?? {}, name),
     findInLibrary(seller, name),
     entryOf(data.refreshed[seller] ?? {}, name),
-  ];
-  return new Listing(entries.filter((entry) => entry !== undefined));
+  ].filter((entry) => entry !== undefined);
+  if (!place.isRegional) return new Listing(entries);
+  return new Listing(
+    entries.map((entry) => ({
+      ...entry,
+      price: entry.price && scaled(entry.price, REGIONAL_FACTOR),
+    })),
+  );
+}
+
+/** The names in the catalog's own file, of which there are few. The price library takes patterns. */
+export function namesSoldBy(seller: string): string[] {
+  return [...new Set([seller, 'anthropic', 'openai'])].flatMap((maker) =>
+    Object.keys({ ...data.manual[maker], ...data.refreshed[maker] }).filter(
+      (name) => makerOf(seller, name) === maker,
+    ),
+  );
+}
+
+export function withoutDate(name: string): string {
+  return name.replace(SNAPSHOT_DATE, '');
 }
 
 const helpers = new LRUCache<string, Listing>({
@@ -67,6 +100,6 @@ export function priceOfHelper(name: string): Price | undefined {
 /** A dated snapshot has its model's price and window, but an early one may write less. */
 function entryOf(entries: Record<string, ModelData>, name: string): ModelData | undefined {
   const find = (key: string) => (Object.hasOwn(entries, key) ? entries[key] : undefined);
-  const undated = find(name.replace(SNAPSHOT_DATE, ''));
+  const undated = find(withoutDate(name));
   return find(name) ?? (undated && { ...undated, maxOutput: undefined });
 }

@@ -1,5 +1,14 @@
-export { CATALOG_DATE, lookUpModel, priceOfHelper, UNLISTED, type Listing } from './catalog.js';
+export {
+  CATALOG_DATE,
+  lookUpModel,
+  namesSoldBy,
+  withoutDate,
+  priceOfHelper,
+  UNLISTED,
+  type Listing,
+} from './catalog.js';
 export { withUsualRates, ratesFor, type Price, type Rates } from './price.js';
 export { traitsOf, type Traits } from './traits.js';
 export * from './surcharges.js';
 export { SELF_HOSTED_NAMES } from './families/others.js';
+export * from './cloud-ids.js';

@@ -33,3 +33,14 @@ export function withUsualRates(given: Partial<Rates> & Pick<Rates, 'input'>): Ra
 export function ratesFor(price: Price, inputTokens: number): Rates {
   return price.tiers?.findLast(({ above }) => inputTokens > above) ?? price;
 }
+
+export function scaled(price: Price, factor: number): Price {
+  const times = <Given extends Rates>(rates: Given): Given => ({
+    ...rates,
+    input: rates.input * factor,
+    cachedInput: rates.cachedInput * factor,
+    cacheWrite: rates.cacheWrite * factor,
+    output: rates.output * factor,
+  });
+  return { ...times(price), tiers: price.tiers?.map(times) };
+}

@@ -33,6 +33,10 @@ export interface Traits {
   readonly bindsThinking?: boolean;
   /** It reads its earlier reasoning. Where that is `needed`, it refuses a tool loop without. */
   readonly reasoningBack?: 'read' | 'needed';
+  /** On Converse: a tool's results must have their turn to themselves. */
+  readonly needsResultsAlone?: boolean;
+  /** On Converse: its effort goes in `reasoningConfig`. */
+  readonly takesReasoningConfig?: boolean;
   /** It refuses a tool call that comes back with no signature. */
   readonly needsCallSignatures?: boolean;
   /** Its price in a service tier, as a multiple of the standard one. */

@@ -6,7 +6,7 @@ import {
   type ModelListCodec,
 } from '#protocol';
 import { CallerGuard, type IdentifiedRequest } from './http/caller.guard.js';
-import { routeFor, routesOf } from './http/routing.js';
+import { namesFor, routeFor } from './http/routing.js';
 
 /** Lists the routes that a caller may use, since it names those as models. */
 @Controller('v1/models')
@@ -15,7 +15,7 @@ export class ModelsController {
   @Get()
   @Header('content-type', 'application/json')
   list(@Req() request: IdentifiedRequest): string {
-    return codecFor(request).encodeAll(routesOf(request.config, request.caller));
+    return codecFor(request).encodeAll(namesFor(request.config, request.caller));
   }
 
   @Get(':name')

@@ -60,6 +60,8 @@ export class Breakers implements OnApplicationBootstrap, BeforeApplicationShutdo
     if (!breaker) {
       breaker = new Breaker(model, this.store, this.events);
       this.breakers.set(model.id, breaker);
+      // The fleet may know of an outage of a model that no caller has named here before.
+      if (model.isNamedByCaller) void breaker.sync();
     }
     return breaker;
   }

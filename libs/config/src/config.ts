@@ -60,7 +60,9 @@ export interface Provider<Settings = unknown> {
   readonly id: string;
   /** Its vendor's name. */
   readonly type: string;
+  /** One of `apiKeys`: the first, or the one that an account is made for. */
   readonly apiKey?: string;
+  readonly apiKeys: readonly string[];
   readonly baseUrl?: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly proxy?: string;
@@ -75,6 +77,12 @@ export interface Model {
   readonly id: string;
   /** The provider's name for it. */
   readonly name: string;
+  /** Its maker's name for it, which the catalog goes by. */
+  readonly base: string;
+  /** It stands for whichever model the caller names, or is one that a caller has named. */
+  readonly isNamedByCaller?: boolean;
+  /** It needs no price under a budget. */
+  readonly isFree?: boolean;
   readonly provider: Provider;
   /** The one API of its vendor's that the model is called on. Unset: the vendor chooses. */
   readonly api?: string;
@@ -127,6 +135,10 @@ export interface Route {
   readonly storeResponses: boolean;
   readonly cache?: { readonly ttlMs: number; readonly staleIfErrorMs: number };
   readonly tools?: ReadonlySet<string>;
+  /** Set where a member is whichever model the caller names. Undefined for a name that no model can have. */
+  readonly forName?: (name: string) => Route | undefined;
+  /** The known models that it leads to, for a route whose id is a glob. */
+  readonly knownNames: readonly string[];
 }
 
 export interface ApiKey {
@@ -229,6 +241,7 @@ export interface Config {
   /** Each tenant's name, by that name in lower case. */
   readonly tenantSpellings: ReadonlyMap<string, string>;
   readonly global?: Limits;
+  /** A known model joins these when a caller first names it through `PROVIDER/*`. */
   readonly models: ReadonlyMap<string, Model>;
   readonly routes: ReadonlyMap<string, Route>;
   readonly memory: MemorySettings;

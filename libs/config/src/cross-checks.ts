@@ -7,7 +7,8 @@ import type { Problem } from './problems.js';
 import { parseTemplate } from './prompt-template.js';
 import { checkProviders } from './provider-checks.js';
 import { tiersOf } from './resolve-config.js';
-import { listingOf } from './resolve-models.js';
+import { factsOf } from './resolve-models.js';
+import { ANY_NAME } from './short-models.js';
 import { compileArgumentCheck } from './tool-schema.js';
 import type { Vendors } from './vendor-rules.js';
 
@@ -46,7 +47,11 @@ function* redis({ redis }: ConfigFile): Iterable<Problem> {
 }
 
 function* models(file: ConfigFile, vendors: Vendors): Iterable<Problem> {
-  for (const [id, { provider, api }] of Object.entries(file.models)) {
+  for (const [id, { provider, name, api }] of Object.entries(file.models)) {
+    if (name !== ANY_NAME && name.includes('*')) {
+      const message = `A provider takes no pattern. Write one model's name, or '*' alone for the one that the caller names.`;
+      yield { path: ['models', id, 'name'], message };
+    }
     yield* reference(['models', id, 'provider'], 'provider', provider, file.providers);
     const type = file.providers[provider]?.type;
     if (api === undefined || type === undefined) continue;
@@ -72,7 +77,13 @@ function* routes(file: ConfigFile): Iterable<Problem> {
     for (const [index, group] of route.models.entries()) {
       const path = ['routes', id, 'models', index];
       for (const { model } of [group].flat()) {
-        yield* reference(path, 'model', model, file.models);
+        const [provider = '', name] = model.split('/');
+        const isShort =
+          name !== undefined &&
+          !Object.hasOwn(file.providers, provider) &&
+          !Object.hasOwn(file.models, model);
+        if (isShort) yield* reference(path, 'provider', provider, file.providers);
+        else yield* reference(path, 'model', model, file.models);
         if (listed.has(model)) {
           yield {
             path,
@@ -96,12 +107,14 @@ function* routes(file: ConfigFile): Iterable<Problem> {
 
 function* prices(file: ConfigFile, vendors: Vendors): Iterable<Problem> {
   const capped = modelsUnderSpendLimits(file);
-  for (const [id, { name, price, provider, limits }] of Object.entries(file.models)) {
-    const entry = file.providers[provider];
-    if (price || !entry || !(capped.has(id) || capsSpend(limits))) continue;
-    if (vendors[entry.type]?.isFree ?? listingOf(name, entry, vendors).price) continue;
+  for (const [id, model] of Object.entries(file.models)) {
+    const entry = file.providers[model.provider];
+    if (model.price || !entry || !(capped.has(id) || capsSpend(model.limits))) continue;
+    // A caller's name is priced when it comes.
+    if (model.name === ANY_NAME) continue;
+    if (vendors[entry.type]?.isFree ?? factsOf(model, entry, vendors).listing.price) continue;
     const message =
-      'A spend limit can reach this model, but it has no price, here or in the catalog. Add price: { input: …, output: … } in USD a million tokens; 0 if it is free.';
+      'A spend limit can reach this model, but it has no price, here or in the catalog. Add price: { input: …, output: … } in USD a million tokens; 0 if it is free. For a deployment or an ARN, base names the model that it runs.';
     yield { path: ['models', id, 'price'], message };
   }
 }

@@ -117,6 +117,7 @@ const dollars = value
 const model = section({
   provider: value.word,
   name: value.word,
+  base: value.word.optional(),
   api: value.word.toLowerCase().optional(),
   price: section({
     input: dollars,
@@ -188,7 +189,7 @@ export const fileSchemaOf = (vendors: Vendors) =>
     tenants: named(limits, freeName).optional(),
     global: limits.optional(),
     providers: named(providerSchema(vendors)),
-    models: named(model),
+    models: named(model).default({}),
     routes: named(route, freeName),
     timeouts: timeouts.optional(),
     retry: retry.optional(),

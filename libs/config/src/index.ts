@@ -8,9 +8,10 @@ export { readConfigFile, withVariables, type ConfigReading } from './read-config
 export { stillNamedIn } from './revocation.js';
 export { parseConfig, type Override } from './parse-config.js';
 export { ConfigError } from './problems.js';
-export { findRoute } from './route-names.js';
+export { findRoute, routeNamed } from './route-names.js';
 export { compileArgumentCheck } from './tool-schema.js';
 export { Variables, type Environment } from './variables.js';
 export { parseDurationMs } from './values.js';
 export * as settingTypes from './setting-types.js';
 export type { VendorRules, Vendors } from './vendor-rules.js';
+export { likelyMeant } from './closest.js';

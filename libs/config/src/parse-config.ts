@@ -3,6 +3,7 @@ import { crossCheck } from './cross-checks.js';
 import { fileSchemaOf, type ConfigFile } from './file-schema.js';
 import { problemsOf } from './problems.js';
 import { resolveConfig } from './resolve-config.js';
+import { withShortModels } from './short-models.js';
 import { Variables, type Environment } from './variables.js';
 import type { Vendors } from './vendor-rules.js';
 import { YamlSource } from './yaml-source.js';
@@ -21,8 +22,9 @@ export function parseConfig(
   const source = new YamlSource(text);
   const parsed = fileSchemaOf(vendors).safeParse(source.values(variables));
   if (!parsed.success) throw source.errorFor(problemsOf(parsed.error.issues));
-  const file = override ? override(parsed.data) : parsed.data;
+  const given = override ? override(parsed.data) : parsed.data;
+  const file = withShortModels(given);
   const problems = crossCheck(file, vendors);
   if (problems.length > 0) throw source.errorFor(problems);
-  return resolveConfig(file, vendors);
+  return resolveConfig(file, new Set(Object.keys(given.models)), vendors);
 }

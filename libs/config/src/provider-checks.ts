@@ -12,6 +12,10 @@ export function* checkProviders(file: ConfigFile, vendors: Vendors): Iterable<Pr
       const message = `It is missing or empty. Add the key for ${entry.type}, or a baseUrl for a server that needs none.`;
       yield { path: ['providers', id, 'apiKey'], message };
     }
+    if (!entry.baseUrl && vendors[entry.type]?.needsBaseUrl) {
+      const message = `It is missing. A provider of type ${entry.type} needs the address of its resource.`;
+      yield { path: ['providers', id, 'baseUrl'], message };
+    }
     const message = entry.baseUrl && baseUrlProblem(new URL(entry.baseUrl), vendors[entry.type]);
     if (message) yield { path: ['providers', id, 'baseUrl'], message };
   }
@@ -21,8 +25,8 @@ export function pathIsAdded(ending: string): string {
   return `It ends in ${ending}, but Seawall adds each call's path itself. Remove that.`;
 }
 
-function lacksKey({ type, apiKey, baseUrl, headers }: ProviderEntry, vendors: Vendors): boolean {
-  if (apiKey !== undefined || !vendors[type]?.needsApiKey) return false;
+function lacksKey({ type, apiKeys, baseUrl, headers }: ProviderEntry, vendors: Vendors): boolean {
+  if (apiKeys.length > 0 || !vendors[type]?.needsApiKey) return false;
   if (!baseUrl) return true;
   const { hostname } = new URL(baseUrl);
   return !headers && Object.values(vendors).some(({ keyedHosts }) => keyedHosts?.test(hostname));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { problemsOf } from './problems.js';
 import { secret, withLiteralPassword } from './secrets.js';
-import { headers, httpUrl, section } from './shapes.js';
+import { headers, httpUrl, list, section } from './shapes.js';
 import * as value from './values.js';
 import type { Vendors } from './vendor-rules.js';
 
@@ -9,7 +9,12 @@ import type { Vendors } from './vendor-rules.js';
 export function providerSchema(vendors: Vendors) {
   const common = {
     type: value.oneOf(...Object.keys(vendors)),
-    apiKey: secret.optional(),
+    apiKey: z
+      .union([
+        secret.transform((key) => [key]),
+        list(secret).min(1, 'The list is empty. Add a key.'),
+      ])
+      .optional(),
     baseUrl: httpUrl.optional(),
     headers: headers.optional(),
     proxy: withLiteralPassword(httpUrl).optional(),
@@ -23,7 +28,7 @@ export function providerSchema(vendors: Vendors) {
     for (const { path, message } of problemsOf(error?.issues ?? [])) {
       context.addIssue({ code: 'custom', path: [...path], message });
     }
-    return { type, apiKey, baseUrl, headers, proxy, settings };
+    return { type, apiKeys: [...new Set(apiKey)], baseUrl, headers, proxy, settings };
   });
 }
 

@@ -9,6 +9,7 @@ import type {
 import { DEFAULTS } from './defaults.js';
 import { mapEntries } from './entries.js';
 import type { ConfigFile } from './file-schema.js';
+import { NamedModels } from './named-models.js';
 import { parseTemplate } from './prompt-template.js';
 import { resolveLimits } from './resolve-limits.js';
 import { resolveModels } from './resolve-models.js';
@@ -16,9 +17,14 @@ import { resolveRoutes } from './resolve-routes.js';
 import { compileArgumentCheck, NO_PARAMETERS } from './tool-schema.js';
 import type { Vendors } from './vendor-rules.js';
 
-export function resolveConfig(file: ConfigFile, vendors: Vendors): Config {
+/** `declared` are the ids of the models that have an entry of their own in the file. */
+export function resolveConfig(
+  file: ConfigFile,
+  declared: ReadonlySet<string>,
+  vendors: Vendors,
+): Config {
   const models = resolveModels(file, vendors);
-  const routes = resolveRoutes(file, models);
+  const routes = resolveRoutes(file, models, new NamedModels(models, declared, vendors));
   const memory = { ...DEFAULTS.memory, ...file.memory };
   return {
     server: resolveServer(file, [...routes.values()]),

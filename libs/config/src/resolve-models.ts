@@ -1,49 +1,63 @@
-import { lookUpModel, withUsualRates, traitsOf, UNLISTED, type Listing } from '#catalog';
+import { lookUpModel, withUsualRates, traitsOf, UNLISTED } from '#catalog';
 import type { BreakerPolicy, Model, Provider } from './config.js';
 import { DEFAULTS } from './defaults.js';
 import { lookUp, mapEntries } from './entries.js';
 import type { ConfigFile, ModelEntry, ProviderEntry } from './file-schema.js';
 import { resolveLimits } from './resolve-limits.js';
-import type { Vendors } from './vendor-rules.js';
+import { ANY_NAME } from './short-models.js';
+import type { Identity, Vendors } from './vendor-rules.js';
 
 /** Expects a file that has passed the cross-checks, so that every name refers to something. */
 export function resolveModels(file: ConfigFile, vendors: Vendors): Map<string, Model> {
   const providers = mapEntries(file.providers, (entry, id): Provider => ({
     ...entry,
     id,
+    apiKey: entry.apiKeys[0],
     headers: entry.headers ?? {},
     storesStateFor: vendors[entry.type]?.storesStateFor ?? [],
   }));
   return mapEntries(file.models, (entry, id): Model => {
     const provider = lookUp(providers, entry.provider);
-    const listing = listingOf(entry.name, provider, vendors);
-    const unasked = vendors[provider.type]?.defaultTokenCap ?? DEFAULTS.longestAnswer;
     return {
       id,
-      name: entry.name,
+      ...factsOf(entry, provider, vendors),
+      isNamedByCaller: entry.name === ANY_NAME || undefined,
+      isFree: vendors[provider.type]?.isFree,
       provider,
       api: entry.api,
       price: entry.price && withUsualRates(entry.price),
       limits: entry.limits && resolveLimits(entry.limits),
       contextWindow: entry.contextWindow,
       maxOutput: entry.maxOutput,
-      longestAnswer: entry.maxOutput ?? Math.min(unasked, listing.maxOutput ?? unasked),
       reasoning: entry.reasoning,
-      listing,
-      traits: traitsOf(entry.name),
       notice: entry.notice,
       breaker: resolveBreaker(file, entry),
     };
   });
 }
 
-export function listingOf(
-  name: string,
-  { type, baseUrl }: Pick<ProviderEntry, 'type' | 'baseUrl'> | Provider,
+/** All that follows from a model's name. */
+export function factsOf(
+  { name, base: given, maxOutput }: Pick<ModelEntry, 'name' | 'base' | 'maxOutput'>,
+  { type, baseUrl, settings }: ProviderEntry | Provider,
   vendors: Vendors,
-): Listing {
-  const seller = vendors[type]?.seller;
-  return seller === undefined ? UNLISTED : lookUpModel(seller, name, baseUrl);
+): Pick<Model, 'name' | 'base' | 'listing' | 'traits' | 'longestAnswer'> {
+  const vendor = vendors[type];
+  const identify = (text: string): Identity =>
+    vendor?.identify?.(text, settings) ?? { id: text, base: text };
+  const own = identify(name);
+  const { base, listedAs = base, isRegional } = given === undefined ? own : identify(given);
+  const seller = name === ANY_NAME ? undefined : vendor?.seller;
+  const listing =
+    seller === undefined ? UNLISTED : lookUpModel(seller, listedAs, { baseUrl, isRegional });
+  const unasked = vendor?.defaultTokenCap?.(base) ?? DEFAULTS.longestAnswer;
+  return {
+    name: own.id,
+    base,
+    listing,
+    traits: traitsOf(base),
+    longestAnswer: maxOutput ?? Math.min(unasked, listing.maxOutput ?? unasked),
+  };
 }
 
 function resolveBreaker(file: ConfigFile, model: ModelEntry): BreakerPolicy {

@@ -3,11 +3,16 @@ import { DEFAULTS } from './defaults.js';
 import { lookUp, mapEntries } from './entries.js';
 import type { ConfigFile, ModelEntry, RouteEntry } from './file-schema.js';
 import { storesResponses } from './model-facts.js';
+import type { NamedModels } from './named-models.js';
 
 /** The timeouts that a model's thinking can outlast. */
 const SILENCES = ['firstToken', 'idle', 'answer'] as const;
 
-export function resolveRoutes(file: ConfigFile, models: Map<string, Model>): Map<string, Route> {
+export function resolveRoutes(
+  file: ConfigFile,
+  models: Map<string, Model>,
+  named: NamedModels,
+): Map<string, Route> {
   return mapEntries(file.routes, (entry, id) => {
     const candidates = entry.models.flatMap((members, group) =>
       [members].flat().map(({ model, weight = 1, only }) => ({
@@ -19,7 +24,7 @@ export function resolveRoutes(file: ConfigFile, models: Map<string, Model>): Map
       })),
     );
     const { longerThan, keywords } = { ...DEFAULTS.complex, ...entry.complex };
-    return {
+    return named.complete({
       id,
       candidates,
       totalMs: Math.max(...candidates.map((candidate) => candidate.timeouts.totalMs)),
@@ -38,13 +43,15 @@ export function resolveRoutes(file: ConfigFile, models: Map<string, Model>): Map
         staleIfErrorMs: entry.cache.staleIfError ?? 0,
       },
       tools: entry.tools && new Set(entry.tools),
-    };
+    });
   });
 }
 
 /** Such an account holds all of its route's answers itself. */
 function isOneStoringAccount(candidates: readonly Candidate[]): boolean {
   const account = candidates[0]?.model.provider;
+  // Its keys may be of several accounts.
+  if (account && account.apiKeys.length > 1) return false;
   return candidates.every(({ model }) => model.provider === account && storesResponses(model));
 }
 

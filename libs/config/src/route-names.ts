@@ -1,38 +1,53 @@
 import type { Config, Route } from './config.js';
 
 /** A route's name, cut at its stars. */
-interface Glob {
-  readonly route: Route;
+interface Pieces {
   readonly head: string;
   readonly middle: readonly string[];
   readonly tail: string;
 }
 
+interface Glob extends Pieces {
+  readonly route: Route;
+}
+
 const globsByConfig = new WeakMap<Config, readonly Glob[]>();
 
 /** An exact name wins, then the longest glob. */
-export function findRoute(config: Config, name: string): Route | undefined {
+export function routeNamed(config: Config, name: string): Route | undefined {
   return config.routes.get(name) ?? globsOf(config).find((glob) => matches(glob, name))?.route;
+}
+
+/** That route, with the model of that name for each of its `PROVIDER/*`. */
+export function findRoute(config: Config, name: string): Route | undefined {
+  const route = routeNamed(config, name);
+  return route?.forName ? route.forName(name) : route;
+}
+
+export function matchesGlob(glob: string, name: string): boolean {
+  return glob.includes('*') && matches(piecesOf(glob), name);
 }
 
 function globsOf(config: Config): readonly Glob[] {
   let globs = globsByConfig.get(config);
   if (!globs) {
     const routes = [...config.routes.values()].filter(({ id }) => id.includes('*'));
-    globs = routes.sort((a, b) => b.id.length - a.id.length).map(globOf);
+    globs = routes
+      .sort((a, b) => b.id.length - a.id.length)
+      .map((route) => ({ route, ...piecesOf(route.id) }));
     globsByConfig.set(config, globs);
   }
   return globs;
 }
 
-function globOf(route: Route): Glob {
-  const [head = '', ...middle] = route.id.split('*');
+function piecesOf(glob: string): Pieces {
+  const [head = '', ...middle] = glob.split('*');
   const tail = middle.pop() ?? '';
-  return { route, head, middle, tail };
+  return { head, middle, tail };
 }
 
 // Not a RegExp, whose backtracking over several stars a caller's long name could stretch.
-function matches({ head, middle, tail }: Glob, name: string): boolean {
+function matches({ head, middle, tail }: Pieces, name: string): boolean {
   if (!name.startsWith(head) || !name.endsWith(tail)) return false;
   let position = head.length;
   for (const piece of middle) {

@@ -23,3 +23,4 @@ export * from './token-estimate.js';
 export * from './to-gateway-error.js';
 export * from './stored-parts.js';
 export * from './usage.js';
+export * from './conversation-key.js';

@@ -1,8 +1,10 @@
 import type { Candidate } from '#config';
 import {
+  conversationKeyOf,
   describeThrown,
   GatewayError,
   internalError,
+  isConversation,
   type Additions,
   type Affordable,
   type Exchange,
@@ -19,6 +21,7 @@ import type { Task } from './task.js';
 /** Writes and makes one request's calls to one model. */
 export class CallMaker {
   private readonly refusedSettings: string[] = [];
+  private spentKeys?: Set<number>;
 
   constructor(
     private readonly collaborators: Pick<Collaborators, 'providers' | 'clock' | 'log'>,
@@ -49,6 +52,11 @@ export class CallMaker {
     return !this.refusedSettings.includes(setting) && this.refusedSettings.push(setting) > 0;
   }
 
+  /** False if that key has failed this request before, which keeps it from going round them for ever. */
+  noteSpentKey(place: number): boolean {
+    return !this.spentKeys?.has(place) && Boolean((this.spentKeys ??= new Set()).add(place));
+  }
+
   /** However the call ends, it is recorded and its grants are settled. */
   async make(
     call: ProviderCall,
@@ -76,7 +84,8 @@ export class CallMaker {
     lane.onCancel(() => attempt.cancel(lane.outrun));
     exchange.failover.calls++;
 
-    const options = { stream: output !== undefined, connectMs: timeouts.connectMs };
+    const conversation = () => conversationOf(exchange);
+    const options = { stream: output !== undefined, connectMs: timeouts.connectMs, conversation };
     const end = await attempt.run(call, () => providers.send(model, call, options, attempt));
     lane.isSpeaking = false;
     exchange.failover.attempts.push(end.record);
@@ -121,6 +130,16 @@ export class CallMaker {
     const fields = { requestId: this.exchange.id, model: this.candidate.model.id, cause };
     this.collaborators.log.error({ ...fields, ...describeThrown(own.thrown) }, 'unexpected error');
   }
+}
+
+/** Undefined for a single question, which is better spread over the keys. */
+function conversationOf(exchange: Exchange): string | undefined {
+  const { request, sessionId } = exchange;
+  if (!isConversation(request)) return undefined;
+  const { conversationKey, tools, messages } = request;
+  const isNamed = (sessionId ?? conversationKey) !== undefined;
+  const goesOn = isNamed || tools.length > 0 || messages.some(({ role }) => role === 'assistant');
+  return goesOn ? conversationKeyOf(exchange, request) : undefined;
 }
 
 function lesserOf(a?: Affordable, b?: Affordable): Affordable | undefined {

@@ -96,8 +96,9 @@ export class RetryLoop {
   /** Acts on a failure, and tells whether to call this model again. */
   private staysAfter(failure: Failure, { permit }: Grants, badShare: number | undefined): boolean {
     const { model, queue, entry, clock } = this;
-    const { refusal, refusedSetting, retryAfterMs } = failure;
-    if (refusedSetting && this.maker.leaveOut(refusedSetting)) {
+    const { refusal, refusedSetting, retryAfterMs, spentKey } = failure;
+    const hasAnotherKey = spentKey !== undefined && this.maker.noteSpentKey(spentKey);
+    if (hasAnotherKey || (refusedSetting && this.maker.leaveOut(refusedSetting))) {
       entry.retryAt = undefined;
       return true;
     }

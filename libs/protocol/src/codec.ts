@@ -144,6 +144,11 @@ export interface ProviderCall {
   readonly priceOptions?: PriceOptions;
   /** The setting or the rule that a refusal in these words is about, where another call could keep to it. */
   readonly ruleBehind?: (reason: string) => string | undefined;
+  /** For an API that takes few inputs a call: several bodies in place of `body`, and how to join their answers. */
+  readonly fanOut?: {
+    readonly bodies: readonly string[];
+    join(answers: readonly Answer[]): Answer | undefined;
+  };
   /** Undefined when the body is no whole answer: an error inside a 200, or not this dialect. */
   readAnswer(body: Buffer): Answer | undefined;
   createReader(): StreamReader;

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#core';
-import { asList, asObject, asText, isObject, parseJson } from './json/json-values.js';
+import { asList, asObject, asText, isList, isObject, parseJson } from './json/json-values.js';
 
 export interface ErrorBody {
   readonly type?: string;
@@ -8,6 +8,9 @@ export interface ErrorBody {
   readonly param?: string;
   /** Its `error.details.error_code`. */
   readonly detailCode?: string;
+  /** These two are from Google's list of details. */
+  readonly retryDelay?: string;
+  readonly quota?: { readonly id: string; readonly value: number };
 }
 
 const SSE_FRAMING = /^(?:event:.*\r?\n)?data:(.*)/;
@@ -20,6 +23,10 @@ export function readErrorBody(text: string): ErrorBody | undefined {
   const body = asList(parsed)[0] ?? parsed;
   if (!isObject(body)) return undefined;
 
+  // An answer that ended badly says why in its reason.
+  const reason = asText(asObject(asList(body.candidates)[0]).finishReason ?? body.stopReason);
+  if (reason !== undefined) return { code: reason };
+
   const nested = [
     body.error,
     asList(body.errors)[0],
@@ -29,21 +36,33 @@ export function readErrorBody(text: string): ErrorBody | undefined {
   const error = nested.find(isObject) ?? body;
   const invalid = firstInvalidField(error);
   const found = {
-    type: error === body && body.type === 'error' ? undefined : asText(error.type),
+    type: error === body && body.type === 'error' ? undefined : asText(error.type ?? error.status),
     code: typeof error.code === 'number' ? String(error.code) : asText(error.code),
     message: invalid?.message ?? messageOf(error),
     param: invalid?.param ?? asText(error.param),
     detailCode: asText(asObject(error.details).error_code),
+    ...(isList(error.details) && detailsOf(error.details.map(asObject))),
   };
   return error !== body || (found.code ?? found.message) !== undefined ? found : undefined;
 }
 
-function messageOf({ error, message, detail, metadata }: JsonObject): string | undefined {
+/** https://github.com/googleapis/googleapis/blob/master/google/rpc/error_details.proto */
+function detailsOf(details: readonly JsonObject[]): ErrorBody {
+  const given = (name: string) => details.find((detail) => name in detail)?.[name];
+  const { quotaId, quotaValue } = asObject(asList(given('violations'))[0]);
+  return {
+    detailCode: asText(given('reason')),
+    retryDelay: asText(given('retryDelay')),
+    quota: typeof quotaId === 'string' ? { id: quotaId, value: Number(quotaValue) } : undefined,
+  };
+}
+
+function messageOf({ error, message, Message, detail, metadata }: JsonObject): string | undefined {
   // A router's own message says only that its provider refused.
   // https://openrouter.ai/docs/api-reference/errors
   const { raw } = asObject(metadata);
   const forwarded = asObject(asObject(typeof raw === 'string' ? parseJson(raw) : raw).error);
-  return [forwarded.message, message, error, detail].map(asText).find(Boolean);
+  return [forwarded.message, message, Message, error, detail].map(asText).find(Boolean);
 }
 
 /** Servers written in Python list their objections: https://docs.pydantic.dev/latest/errors/errors/ */

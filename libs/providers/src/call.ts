@@ -33,3 +33,16 @@ export interface RunningCall {
   /** The caller's bytes must then not be freed, even though the call has ended. */
   readonly holdsBody: boolean;
 }
+
+/** For a listener that handles a few of the events itself. */
+export function forwardingTo(listener: CallListener): CallListener {
+  return {
+    onQuotaLow: (waitMs) => listener.onQuotaLow(waitMs),
+    onLife: () => listener.onLife(),
+    onBytes: (count) => listener.onBytes(count),
+    onFrames: (frames) => listener.onFrames(frames),
+    onStreamEnd: () => listener.onStreamEnd(),
+    onAnswer: (answer) => listener.onAnswer(answer),
+    onFailure: (failure) => listener.onFailure(failure),
+  };
+}

@@ -18,8 +18,8 @@ const MEANINGS = {
 function classify(type, status, error, call) {
   const body = typeof error === 'string' && error.includes('<') ? error : JSON.stringify({ error });
   return classifyReply(
-    { provider: { type, headers: {} } },
-    { endpoint: 'chat', passThrough: true, callersBody: { x: 1 }, ...call },
+    { base: 'm', provider: { type, headers: {}, apiKeys: [] } },
+    { endpoint: 'chat', body: '', passThrough: true, callersBody: { x: 1 }, ...call },
     { status, headers: {}, body },
   );
 }

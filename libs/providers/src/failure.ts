@@ -17,6 +17,10 @@ export interface Failure {
   readonly restMs?: number;
   /** The limit is on a feature that this request uses, so other requests are not held back. */
   readonly restsNobody?: boolean;
+  /** Another key might not meet it. It holds for all that this key calls, or for this model alone. */
+  readonly keyScope?: 'account' | 'model';
+  /** The place of the key that now rests, where the provider has another that does not. */
+  readonly spentKey?: number;
   /** The model refuses this request as such. With the result `caller_error`, no other model is asked. */
   readonly refusal?: GatewayError;
   /** The call may go through without this setting. */

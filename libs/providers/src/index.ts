@@ -1,5 +1,5 @@
 export { ownFault, providerFault, stopped, timedOut, type Failure } from './failure.js';
-export { Providers } from './providers.js';
+export { createProviders, Providers } from './providers.js';
 export { ProvidersModule } from './providers.module.js';
 export type { CallListener, RunningCall } from './call.js';
 export type { Starter } from './vendor.js';

@@ -1,10 +1,12 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Model, Provider } from '#config';
 import type { Additions, ModelRequest } from '#core';
 import { prepareCall, type ProviderCall, type Unsupported } from '#protocol';
 import type { CallListener, RunningCall } from './call.js';
+import { KeyRests } from './key-rests.js';
 import { ProviderClient } from './provider-client.js';
 import { RefusedSettings } from './refused-settings.js';
+import { FannedOutCall } from './transport/fanned-out-call.js';
 import { Transport } from './transport/transport.js';
 import { UpstreamCall } from './transport/upstream-call.js';
 import type { Headers } from './vendor.js';
@@ -13,6 +15,10 @@ import { vendorOf } from './vendor-list.js';
 export interface SendOptions {
   readonly stream: boolean;
   readonly connectMs: number;
+  /** What the calls of one conversation have in common. It is asked only where there are several keys. */
+  readonly conversation?: () => string | undefined;
+  /** The place of the key to use. Unset, one is chosen. */
+  readonly key?: number;
 }
 
 const NO_QUIRKS = {};
@@ -20,10 +26,13 @@ const NO_QUIRKS = {};
 /** Prepares and sends calls to every vendor. */
 @Injectable()
 export class Providers {
-  private readonly clients = new WeakMap<Provider, ProviderClient>();
+  private readonly clients = new WeakMap<Provider, ProviderClient[]>();
   private readonly refusedSettings = new RefusedSettings();
 
-  constructor(private readonly transport: Transport) {}
+  constructor(
+    private readonly transport: Transport,
+    @Inject(KeyRests) private readonly keyRests?: KeyRests,
+  ) {}
 
   /** `refused` are settings to leave out, or spell the other way, beyond those known to be refused. */
   prepare(
@@ -72,8 +81,29 @@ export class Providers {
     options: SendOptions,
     listener: CallListener,
   ): RunningCall {
-    const { stream, connectMs } = options;
-    const client = this.clientOf(model);
+    const { keyRests } = this;
+    const chooses = keyRests && options.key === undefined && model.provider.apiKeys.length > 1;
+    const key = chooses ? keyRests.choose(model, options.conversation?.()) : (options.key ?? 0);
+    const client = this.clientOf(model, key);
+    const heard = chooses ? keyRests.watch(model, key, listener) : listener;
+    if (!call.fanOut) return this.dispatch(client, model, call, options, heard);
+    const sendOne = (body: string, ofOne: CallListener) =>
+      this.dispatch(client, model, { ...call, body }, options, ofOne);
+    return new FannedOutCall(call.fanOut, sendOne, heard);
+  }
+
+  /** Undefined where its vendor cannot list them. */
+  listModels(model: Model): Promise<string[]> | undefined {
+    return this.clientOf(model).account.listModels?.();
+  }
+
+  private dispatch(
+    client: ProviderClient,
+    model: Model,
+    call: ProviderCall,
+    { stream, connectMs }: SendOptions,
+    listener: CallListener,
+  ): RunningCall {
     const address = client.addressOf(model, call.endpoint, stream);
     if (!address) throw new Error(`The provider has no address for ${call.endpoint}.`);
     const { url, origin, path } = address;
@@ -95,10 +125,17 @@ export class Providers {
     return upstream;
   }
 
-  private clientOf(model: Model): ProviderClient {
-    return this.clients.getOrInsertComputed(
-      model.provider,
-      () => new ProviderClient(model.provider, vendorOf(model)),
-    );
+  private clientOf(model: Model, key = 0): ProviderClient {
+    const { provider } = model;
+    const clients = this.clients.getOrInsertComputed(provider, () => []);
+    return (clients[key] ??= new ProviderClient(
+      { ...provider, apiKey: provider.apiKeys[key] },
+      vendorOf(model),
+    ));
   }
+}
+
+/** For a command that runs no gateway, and that chooses each call's key itself. */
+export function createProviders(): Providers {
+  return new Providers(new Transport());
 }

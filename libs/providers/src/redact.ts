@@ -7,8 +7,10 @@ const SECRET_HEADER = /auth|key|token|secret|org|project|account|workspace/i;
 /** A shorter piece of a key could be any word. */
 const LEAST_KEY_PART = 4;
 
+// eslint-disable-next-line seawall/vendor-names -- a proxy may quote any vendor's key
 const MASKED_KEY = /[\w-]{0,40}\*{3,}[\w-]*|\b(?:sk|gsk|xai)[-_][\w.…-]*[\dA-Z.…][\w-]+/g;
 const ACCOUNT_IDS = [
+  /\barn:aws[\w-]*:[^\s'"]+|(?<=\bprojects\/)[\w.:-]+|\b\d{12}\b/g,
   // The digit or capital tells an id from a field such as `user_profile_id`.
   /\b(?:org|proj|user|acct|team|wrkspc)[-_](?=[a-z_-]*[\dA-Z])[\w-]{4,}/g,
   /(?<=\b(?:organi[sz]ation|team|account|workspace|project|subscription)(?: id)?:? [`'"(]?)(?=[a-z]*[\d_-])[\w-]{4,}/gi,
@@ -29,9 +31,9 @@ export function redact(message: string, provider: Provider, authorization: Heade
   return ACCOUNT_IDS.reduce((text, id) => text.replace(id, '[id]'), keyless);
 }
 
-function secretsOf({ apiKey = '', headers }: Provider, authorization: Headers): string[] {
+function secretsOf({ apiKeys, headers }: Provider, authorization: Headers): string[] {
   const configured = Object.entries(headers).filter(([name]) => SECRET_HEADER.test(name));
-  return [apiKey, ...configured.map(([, value]) => value), ...Object.values(authorization)]
+  return [...apiKeys, ...configured.map(([, value]) => value), ...Object.values(authorization)]
     .map((secret) => secret.replace(/^bearer /i, ''))
     .filter(Boolean);
 }

@@ -11,7 +11,9 @@ const LONGEST_RESET_MS = 60_000;
 
 export function retryAfterMs(headers: ReplyHeaders): number | undefined {
   const precise = Number(headers['retry-after-ms'] ?? NaN);
-  return precise >= 0 ? precise : readWaitMs(headers['retry-after']);
+  // Azure sends 0 there beside a real wait in seconds.
+  if (precise > 0) return precise;
+  return readWaitMs(headers['retry-after']) ?? (precise === 0 ? 0 : undefined);
 }
 
 /** How long until a quota that is all but spent is back; 0 when none is. */

@@ -10,7 +10,7 @@ export function vendorOf(model: Model): Vendor {
   return byModel.getOrInsertComputed(model, findVendor);
 }
 
-function findVendor({ name, provider: { type, baseUrl } }: Model): Vendor {
+function findVendor({ base, provider: { type, baseUrl } }: Model): Vendor {
   const vendor = VENDORS[type];
   if (!vendor) throw new Error(`The config's checks let the type "${type}" through.`);
   if (!vendor.isGeneric || baseUrl === undefined) return vendor;
@@ -18,7 +18,7 @@ function findVendor({ name, provider: { type, baseUrl } }: Model): Vendor {
   const { hostname } = new URL(baseUrl);
   const compatible = Object.values(VENDORS).filter(({ isCompatible }) => isCompatible);
   const byHost = compatible.find(({ keyedHosts }) => keyedHosts?.test(hostname));
-  const known = byHost ?? compatible.find(({ modelNames }) => modelNames?.test(name));
+  const known = byHost ?? compatible.find(({ modelNames }) => modelNames?.test(base));
   if (!known || vendor.keyedHosts?.test(hostname)) return vendor;
   return {
     ...vendor,

@@ -14,6 +14,10 @@ export interface ProviderError {
   readonly detailCode: string;
   readonly message: string;
   readonly param: string;
+  /** The quota that was passed, where the provider names it. */
+  readonly quota?: { readonly id: string; readonly value: number };
+  /** A rough count of the tokens that the call sent. */
+  readonly sentTokens: number;
 }
 
 export type ErrorKind =
@@ -25,6 +29,7 @@ export type ErrorKind =
   | 'not_found'
   | 'rate_limit'
   | 'feature_rate_limit'
+  | 'daily_limit'
   /** This request is more than a limit or the account's credit allows, and a smaller one would pass. */
   | 'over_limit_alone'
   | 'overload'
@@ -74,6 +79,8 @@ export interface Account {
    * connect timeout, the request moves on and the breaker counts nothing.
    */
   authorize?(call: OutgoingCall): Promise<Headers>;
+  /** The names of its models, by the vendor's own SDK. Only `doctor` asks. */
+  listModels?(): Promise<string[]>;
 }
 
 /** How `seawall dev` uses a vendor when it is given no config. */
@@ -83,6 +90,10 @@ export interface Starter {
   /** The environment variable that turns it on, and the provider's key that this fills. */
   readonly variable: string;
   readonly setting: 'apiKey' | 'baseUrl';
+  /** The provider's other keys. */
+  readonly settings?: Readonly<Record<string, string>>;
+  /** It is left out of the simulated route that runs when no variable is set. */
+  readonly isNeverSimulated?: boolean;
   readonly modelId: string;
   readonly model: { readonly name: string; readonly notice?: string };
   /** A glob for the model names that its own clients send unasked. Their route begins with this vendor. */
@@ -91,7 +102,7 @@ export interface Starter {
   clientSetUp?(url: string, key: string): readonly string[];
 }
 
-export interface Vendor<Settings = unknown> extends VendorRules {
+export interface Vendor<Settings = unknown> extends VendorRules<Settings> {
   connect(provider: Provider<Settings>): Account;
   /** `refused` is what the model has refused of requests like this one. */
   dialectFor(model: Model, request: ModelRequest, refused: ReadonlySet<string>): ProviderDialect;
@@ -107,6 +118,8 @@ export interface Vendor<Settings = unknown> extends VendorRules {
   readonly modelNames?: RegExp;
   /** With a `baseUrl`, it stands for whichever vendor the host or the model's name points to. */
   readonly isGeneric?: boolean;
+  /** The header that names an error's type, where its body does not. */
+  readonly errorTypeHeader?: string;
   readonly quotas?: readonly QuotaHeaders[];
   /** Headers that hold a list, to which a caller's entries are added. */
   readonly listHeaders?: readonly string[];

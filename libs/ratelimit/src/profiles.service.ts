@@ -26,7 +26,7 @@ interface Cache {
   /** Midnight, when the meters of spend change. */
   readonly endsAt: number;
   readonly callers: LRUCache<string, Profile>;
-  readonly models: Record<Priority, Map<Model, MeterSet>>;
+  readonly models: Record<Priority, WeakMap<Model, MeterSet>>;
 }
 
 const MOST_PROFILES = 10_000;
@@ -78,7 +78,7 @@ export class Profiles {
     const cache: Cache = {
       endsAt: periodAt('day', now).endsAt,
       callers: new LRUCache({ max: MOST_PROFILES }),
-      models: { low: new Map(), normal: new Map() },
+      models: { low: new WeakMap(), normal: new WeakMap() },
     };
     this.caches.set(config, cache);
     return cache;

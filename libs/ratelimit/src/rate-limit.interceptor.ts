@@ -5,6 +5,7 @@ import { refuse } from './denial-error.js';
 import { Limiter } from './limiter.service.js';
 import { Profiles, type Profile } from './profiles.service.js';
 import { claimsFor, Ticket } from './ticket.js';
+import { leaveOutUnpriced } from './unpriced.js';
 import { UsageLedger } from './usage/usage-ledger.service.js';
 import { allowanceOf, usedBy } from './decision.js';
 import { WaitingRoom } from './waiting-room.service.js';
@@ -29,6 +30,7 @@ export class RateLimitInterceptor extends ExchangeInterceptor {
   protected async around(exchange: Exchange, next: Next): Promise<Outcome> {
     const { limits, failover } = exchange;
     const profile = this.profiles.ofCaller(exchange);
+    leaveOutUnpriced(exchange, profile.meters);
     const ticket = ticketFor(exchange, profile);
     const decision =
       ticket.claims.length > 0 ? await this.room.admit(ticket, exchange, profile) : undefined;

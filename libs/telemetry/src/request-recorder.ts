@@ -27,6 +27,7 @@ export class RequestRecorder implements Hook {
       traceId: this.tracing.trace(request, outcome),
       api,
       route: exchange.route.id,
+      asked: exchange.request.route === exchange.route.id ? undefined : exchange.request.route,
       key: exchange.caller.key?.name,
       status,
       outcome,

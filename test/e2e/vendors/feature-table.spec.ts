@@ -1,15 +1,17 @@
-// Tries each feature on each vendor, and holds the table in docs/vendors.md to what happened.
-// `npm run docs:features` writes the table.
+// Tries each feature on each vendor, and holds the manual's tables to what happened.
+// `npm run docs:features` writes them.
 import { writeFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
-import { MODEL_NAMES, readProjectFile, tableUnder } from '../../support/index.js';
+import { readProjectFile, tableUnder } from '../../support/index.js';
 import { PARAMETERS, PATHS, SMALLEST, TOOLS } from '../translation/callers.js';
-import { startStage, VENDOR_TYPES } from './stage.js';
+import { startStage, VENDOR_MODELS, VENDORS } from './stage.js';
 
-const PAGE = 'docs/vendors.md';
-const { gateway, watching } = await startStage(
-  Object.fromEntries(VENDOR_TYPES.map((type) => [type, type])),
-);
+const isCloud = (id) => /^(azure|bedrock|gemini|vertex)/.test(id);
+const PAGES = [
+  ['docs/vendors.md', VENDORS.filter((id) => !isCloud(id))],
+  ['docs/clouds.md', VENDORS.filter(isCloud)],
+];
+const { gateway, watching } = await startStage(VENDOR_MODELS);
 
 const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
@@ -59,27 +61,30 @@ async function outcomeOf(model, [fields, without = {}]) {
   if (result.headers.get('x-seawall-fallback-reason') === 'unsupported') return 'skipped';
   if (result.headers.get('x-seawall-model') !== model) return `FAILS with ${result.status}`;
   if (result.headers.has('x-seawall-dropped')) return 'dropped';
+  // Nova reasons only on request.
+  if (model === 'bedrock' && fields.reasoning_effort === 'none') return 'yes';
   return JSON.stringify(sent) === JSON.stringify(plain) ? 'LOST' : 'yes';
 }
 
-it('the table of features is what the gateway does', async () => {
+it.each(PAGES)('the table of features in %s is what the gateway does', async (path, models) => {
   const rows = [];
   for (const [name, probe] of Object.entries(FEATURES)) {
-    rows.push([name, ...(await Promise.all(VENDOR_TYPES.map((model) => outcomeOf(model, probe))))]);
+    rows.push([name, ...(await Promise.all(models.map((model) => outcomeOf(model, probe))))]);
   }
   const embeds = async (model) =>
     (await gateway.post('/v1/embeddings', { model, input: 'a' })).ok ? 'yes' : 'skipped';
-  rows.push(['Embeddings', ...(await Promise.all(VENDOR_TYPES.map(embeds)))]);
+  // A cloud's embeddings take models of their own, which clouds/embeddings.spec.ts tries.
+  if (!models.some(isCloud)) rows.push(['Embeddings', ...(await Promise.all(models.map(embeds)))]);
   expect(rows.flat().filter((cell) => /^(FAILS|LOST)/.test(cell))).toEqual([]);
-  rows.unshift(['Tried on', ...VENDOR_TYPES.map((type) => MODEL_NAMES[type].split('/').at(-1))]);
+  rows.unshift(['Tried on', ...models.map((id) => VENDOR_MODELS[id].name.split('/').at(-1))]);
 
   if (process.env.WRITE_FEATURE_TABLE) {
-    const head = ['Feature', ...VENDOR_TYPES.map((type) => `\`${type}\``)];
+    const head = ['Feature', ...models.map((id) => `\`${VENDOR_MODELS[id].type}\``)];
     const table = [head, head.map(() => '---'), ...rows]
       .map((cells) => `| ${cells.join(' | ')} |\n`)
       .join('');
-    const page = readProjectFile(PAGE).replace(/^\| Feature .*\n(\|.*\n)+/m, table);
-    writeFileSync(new URL(`../../../${PAGE}`, import.meta.url), page);
+    const page = readProjectFile(path).replace(/^\| Feature .*\n(\|.*\n)+/m, table);
+    writeFileSync(new URL(`../../../${path}`, import.meta.url), page);
   }
-  expect(tableUnder(PAGE, 'Features')).toEqual(rows);
+  expect(tableUnder(path, 'Features')).toEqual(rows);
 });

@@ -2,11 +2,11 @@
 import { describe, expect, it } from '@jest/globals';
 import { rawCompletion, rawEvents, rawJson, readEvents, readReply } from '../../support/index.js';
 import { ask, CALLERS, PATHS, SMALLEST, TOOLS } from '../translation/callers.js';
-import { startStage, VENDOR_TYPES } from './stage.js';
+import { startStage, VENDOR_MODELS, VENDORS } from './stage.js';
 
 const price = { input: 2, output: 10 };
 const { simulator, gateway, watching } = await startStage({
-  ...Object.fromEntries(VENDOR_TYPES.map((type) => [type, { type, price }])),
+  ...Object.fromEntries(VENDORS.map((id) => [id, { ...VENDOR_MODELS[id], price }])),
   onHold: 'anthropic',
   badKey: 'xai',
   spent: 'xai',
@@ -14,7 +14,7 @@ const { simulator, gateway, watching } = await startStage({
   unpriced: { type: 'openrouter', name: 'some/new-model' },
 });
 
-const COMPATIBLE = VENDOR_TYPES.filter((type) => type !== 'anthropic' && type !== 'ollama');
+const COMPATIBLE = VENDORS.filter((type) => type !== 'anthropic' && type !== 'ollama');
 const chat = async (model, fields) => readReply(await gateway.chat({ model, ...fields }));
 
 async function charged(caller, model, fields) {
@@ -90,7 +90,7 @@ describe('a refusal', () => {
     }
   });
 
-  it.each(VENDOR_TYPES)('of a long prompt by %s is known as that', async (model) => {
+  it.each(VENDORS)('of a long prompt by %s is known as that', async (model) => {
     simulator.script(model, { fault: 'context_too_long' });
     expect((await chat(model)).error.code).toBe('context_length_exceeded');
   });

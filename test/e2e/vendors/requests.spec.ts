@@ -2,13 +2,13 @@
 import { describe, expect, it } from '@jest/globals';
 import { times } from '../../support/index.js';
 import { PATHS, SMALLEST, TOOLS } from '../translation/callers.js';
-import { startStage, VENDOR_TYPES } from './stage.js';
+import { startStage, VENDOR_MODELS, VENDORS } from './stage.js';
 
 const claude = (name) => ({ type: 'anthropic', name: `claude-${name}` });
 const unknown = (type, name = 'house-model') => ({ type, as: 'openai', name });
 const CLAUDES = ['opus-5-5', 'sonnet-5-5', 'opus-5', 'haiku-4-5', 'sonnet-4-6'];
 const { simulator, gateway, watching } = await startStage({
-  ...Object.fromEntries(VENDOR_TYPES.map((type) => [type, type])),
+  ...VENDOR_MODELS,
   ...Object.fromEntries(CLAUDES.map((name) => [name, claude(name)])),
   'routed-claude': { type: 'openrouter', name: 'anthropic/claude-sonnet-5.6' },
   terra: { type: 'openai', name: 'gpt-6.1-terra' },
@@ -116,7 +116,7 @@ describe('reasoning that is turned off', () => {
 describe('a level of effort', () => {
   const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 
-  it.each([...VENDOR_TYPES, ...CLAUDES, 'codestral'])('is one that %s takes', async (model) => {
+  it.each([...VENDORS, ...CLAUDES, 'codestral'])('is one that %s takes', async (model) => {
     for (const effort of EFFORTS) {
       await fitted('chat', model, { reasoning_effort: effort });
       await fitted('responses', model, { reasoning: { effort } });
@@ -230,7 +230,7 @@ describe('system messages', () => {
   };
 
   describe.each(Object.keys(PROMPTS))('from %s', (caller) => {
-    it.each([...VENDOR_TYPES, 'named-vllm', 'haiku-4-5'])('all reach %s', async (model) => {
+    it.each([...VENDORS, 'named-vllm', 'haiku-4-5'])('all reach %s', async (model) => {
       const sent = JSON.stringify((await fitted(caller, model, PROMPTS[caller])).sent);
       expect(sent.match(/FIRST|SECOND|LATER/g).sort()).toEqual(['FIRST', 'LATER', 'SECOND']);
     });
@@ -270,7 +270,7 @@ describe("OpenAI's members", () => {
     tools: [{ type: 'function', function: { name: 'f' } }],
   };
 
-  it.each(VENDOR_TYPES)('are sent to %s only if it takes them', async (model) => {
+  it.each(VENDORS)('are sent to %s only if it takes them', async (model) => {
     const { text } = await fitted('chat', model, fields);
     expect(text.match(/"usage":\{"prompt_tokens":[1-9]/g)).not.toBeNull();
   });
@@ -342,13 +342,13 @@ it('moves a schema on from DeepSeek: unasked at its own type, and on its word at
   }
 });
 
-it.each(VENDOR_TYPES.filter((type) => type !== 'anthropic'))(
+it.each(VENDORS.filter((id) => id !== 'anthropic' && !id.endsWith('-claude')))(
   "shortens a long tool's name for %s, and restores it",
   async (model) => {
     const name = `mcp__${'x'.repeat(71)}`;
     const tools = [{ name, input_schema: { type: 'object' } }];
     const { sent } = await fitted('anthropic', model, { tools });
-    const offered = (sent.tools[0].function ?? sent.tools[0]).name;
+    const [offered] = JSON.stringify(sent).match(/mcp__\w+/);
     simulator.script(model, { toolCalls: [{ name: offered }] });
     const { content } = JSON.parse((await fitted('anthropic', model, { tools })).text);
     expect(content.at(-1).name).toBe(tools[0].name);

@@ -1,7 +1,18 @@
 import { afterEach } from '@jest/globals';
-import { MODEL_NAMES, simulated, startGateway, startSimulator } from '../../support/index.js';
+import {
+  CLAUDES_AT_CLOUDS,
+  MODEL_NAMES,
+  simulated,
+  startGateway,
+  startSimulator,
+} from '../../support/index.js';
 
-export const VENDOR_TYPES = Object.keys(MODEL_NAMES);
+/** A model of each vendor, in each dialect that the vendor has. */
+export const VENDOR_MODELS = {
+  ...Object.fromEntries(Object.entries(MODEL_NAMES).map(([type, name]) => [type, { type, name }])),
+  ...CLAUDES_AT_CLOUDS,
+};
+export const VENDORS = Object.keys(VENDOR_MODELS);
 
 /**
  * A gateway with a route for each of `models`, and one named `NAME-first` that falls back on `spare`.

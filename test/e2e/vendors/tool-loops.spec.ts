@@ -2,13 +2,13 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { describe, expect, it } from '@jest/globals';
 import OpenAI from 'openai';
-import { startStage, VENDOR_TYPES } from './stage.js';
+import { startStage, VENDOR_MODELS, VENDORS } from './stage.js';
 
 const BY_NAME = ['deepseek', 'mistral', 'qwen', 'vllm', 'xai'];
 const { simulator, gateway, watching } = await startStage({
-  ...Object.fromEntries(VENDOR_TYPES.map((type) => [type, type])),
+  ...VENDOR_MODELS,
   ...Object.fromEntries(BY_NAME.map((type) => [`named-${type}`, { type, as: 'openai' }])),
-  gemini: { type: 'together', as: 'openai', name: 'gemini-3-flash' },
+  'compatible-gemini': { type: 'together', as: 'openai', name: 'gemini-3-flash' },
 });
 
 const openai = new OpenAI({ baseURL: `${gateway.url}/v1`, apiKey: 'unused' });
@@ -88,22 +88,31 @@ const timesIn = (text, word) => text.split(word).length - 1;
 
 describe.each(Object.keys(TURNS))('a tool loop on %s', (api) => {
   describe.each([false, true])('with stream %s', (stream) => {
-    it.each([...VENDOR_TYPES, ...BY_NAME.map((type) => `named-${type}`)])(
+    it.each([...VENDORS, ...BY_NAME.map((type) => `named-${type}`)])(
       'finishes on %s, which gets its reasoning back',
       async (model) => {
         const sent = await runLoop(api, stream, [model, model, model]);
         // xAI's Chat Completions has no place for it.
         if (model.endsWith('xai')) expect(sent).not.toContain(THOUGHT);
+        // Gemini wants only the signatures of its calls.
+        else if (/^(gemini|vertex)$/.test(model))
+          {expect(sent.match(/"thoughtSignature":"[^"]{44}"/g)).toHaveLength(2);}
         else expect(timesIn(sent, THOUGHT)).toBeGreaterThanOrEqual(2);
       },
     );
   });
 
-  it.each(VENDOR_TYPES)('that began elsewhere finishes on %s', async (model) => {
-    const others = ['anthropic', 'openrouter', 'mistral', 'openai', 'deepseek'].filter(
-      (type) => type !== model,
-    );
-    for (const pair of [others.slice(0, 2), others.slice(-2)]) {
+  it.each(VENDORS)('that began elsewhere finishes on %s', async (model) => {
+    const others = [
+      'anthropic',
+      'openrouter',
+      'gemini',
+      'bedrock',
+      'mistral',
+      'openai',
+      'deepseek',
+    ].filter((type) => type !== model);
+    for (const pair of [others.slice(0, 2), others.slice(2, 4), others.slice(-2)]) {
       expect(await runLoop(api, true, [...pair, model])).not.toContain('seawall.');
     }
   });
@@ -136,11 +145,13 @@ describe.each(Object.keys(TURNS))('a tool loop on %s', (api) => {
     const call = { id: 'c1', type: 'function', function: { name, arguments: '{}' }, extra_content };
     const choices = [{ message: { role: 'assistant', tool_calls: [call] }, finish_reason: 'stop' }];
     const reply = { raw: { body: JSON.stringify({ choices }) } };
-    simulator.script('gemini', api === 'responses' ? [{}, reply] : reply);
-    await TURNS[api]('gemini', false, history);
+    simulator.script('compatible-gemini', api === 'responses' ? [{}, reply] : reply);
+    await TURNS[api]('compatible-gemini', false, history);
 
     simulator.heal();
-    const { sent } = await watching('gemini', () => TURNS[api]('gemini', false, history));
+    const { sent } = await watching('compatible-gemini', () =>
+      TURNS[api]('compatible-gemini', false, history),
+    );
     const signatures = sent.messages.flatMap(({ tool_calls: calls = [] }) =>
       calls.map((made) => made.extra_content?.google.thought_signature),
     );

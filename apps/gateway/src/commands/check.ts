@@ -9,7 +9,10 @@ export async function check(options: ListenOptions & { config: string }): Promis
   console.log(`${options.config} is valid. Models: ${models.size}. Routes: ${routes.size}.`);
   console.log(`From the catalog of ${CATALOG_DATE}, with prices in USD a million tokens:`);
   for (const model of models.values()) {
-    console.log(`  ${model.id}: ${takenFromCatalog(model).join('; ') || 'nothing'}`);
+    const taken = model.isNamedByCaller
+      ? 'that of the model that a caller names'
+      : takenFromCatalog(model).join('; ');
+    console.log(`  ${model.id}: ${taken || 'nothing'}`);
   }
 }
 

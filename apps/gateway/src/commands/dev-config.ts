@@ -10,21 +10,24 @@ const CHAIN: readonly VendorStarter[] = Object.entries(VENDORS)
   .sort((a, b) => a.position - b.position);
 
 export const PROVIDER_VARIABLES = CHAIN.map(({ variable }) => variable);
-/** The simulator plays every vendor that has a starter. */
-export const PROVIDER_TYPES = CHAIN.map(({ type }) => type as ProviderType);
+const SIMULATED = CHAIN.filter(({ isNeverSimulated }) => !isNeverSimulated);
+export const PROVIDER_TYPES = SIMULATED.map(({ type }) => type as ProviderType);
 
 /** Undefined when the environment names no provider. */
 export function configFromEnvironment(env: Environment): string | undefined {
   const chain = CHAIN.filter(({ variable }) => env[variable]?.trim());
   if (chain.length === 0) return undefined;
-  return configOf(chain, ({ setting, variable }) => ({ [setting]: `\${${variable}}` }));
+  return configOf(chain, ({ setting, settings, variable }) => ({
+    ...settings,
+    [setting]: `\${${variable}}`,
+  }));
 }
 
 export function configForSimulator(simulator: Simulator): string {
   // Short timeouts, so that a provider switched to hang is soon seen to fail over.
   const timeouts = { firstToken: '3s', idle: '3s', answer: '3s' };
   return configOf(
-    CHAIN,
+    SIMULATED,
     ({ type }) => ({ baseUrl: simulator.baseUrl(type as ProviderType), apiKey: 'simulated' }),
     { timeouts },
   );

@@ -9,7 +9,7 @@ import { checkContent, checkOnly } from './content.rules.js';
 import type { MessagesRequest } from './messages.request.js';
 import { checkSignatures } from './thinking.js';
 
-const OLD_VERSION = '2023-06-01';
+export const OLD_VERSION = '2023-06-01';
 const NEW_VERSION = '2026-10-21';
 const MIN_THINKING_BUDGET = 1024;
 const UNSUPPORTED_KEYWORDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'multipleOf'];
@@ -25,7 +25,7 @@ export const MESSAGE_FIELDS = [
 ];
 
 /** A name that is not one of Claude's is held to the newest Sonnet's rules. */
-function modelOf(name: string): { family: string; generation: number } {
+export function modelOf(name: string): { family: string; generation: number } {
   const [, family = 'sonnet', major = '5', minor = '0'] = /^claude-([a-z]+)-(\d)(?:-(\d)\b)?/.exec(
     name,
   ) ?? ['', 'sonnet', '5', '6'];

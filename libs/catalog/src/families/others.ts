@@ -4,6 +4,7 @@ const DEEPSEEK = 'https://api-docs.deepseek.com/guides/thinking_mode';
 const AI_SDK_ALIBABA = 'https://www.npmjs.com/package/@ai-sdk/alibaba';
 const AI_SDK_MISTRAL = 'https://www.npmjs.com/package/@ai-sdk/mistral';
 const AI_SDK_XAI = 'https://www.npmjs.com/package/@ai-sdk/xai';
+const GOOGLE_SDK = 'https://www.npmjs.com/package/@google/genai';
 const GROQ_SDK = 'https://www.npmjs.com/package/groq-sdk';
 
 /** Open weights, as Hugging Face spells them, whose chat template is stricter than most. */
@@ -29,6 +30,30 @@ export const OTHERS: readonly Family[] = [
     /^(?:models\/)?gemini-[3-9]/,
     { needsCallSignatures: true },
     'https://ai.google.dev/gemini-api/docs/thought-signatures',
+  ),
+  family(/^gemini-2\.5/, { thinking: 'by_default', takesThinkingBudget: true }, GOOGLE_SDK),
+  family(/^gemini-2\.5-pro/, { thinking: 'always' }, GOOGLE_SDK),
+  {
+    pattern: /^gemini-(?<major>\d+)(?:\.(?<minor>\d+))?-/,
+    versions: [
+      {
+        from: '3',
+        traits: { thinking: 'always', efforts: TO_HIGH, takesSampling: false },
+        source: GOOGLE_SDK,
+      },
+      { from: '4', traits: { efforts: TO_XHIGH }, source: GOOGLE_SDK },
+    ],
+  },
+  family(/^gemini-3-pro/, { efforts: ['low', 'high'] }, GOOGLE_SDK),
+  family(
+    /^(?:meta\.llama|mistral\.)/,
+    { needsResultsAlone: true },
+    'https://github.com/pydantic/pydantic-ai',
+  ),
+  family(
+    /^amazon\.nova-[2-9]/,
+    { thinking: 'on_request', efforts: ['none', ...TO_HIGH], takesReasoningConfig: true },
+    'https://www.npmjs.com/package/@ai-sdk/amazon-bedrock',
   ),
   family(/gpt-oss/, { thinking: 'always', efforts: TO_HIGH, reasoningBack: 'read' }, GROQ_SDK),
   {

@@ -1,5 +1,5 @@
 // Which route a request names, and which of its models it prefers.
-import { findRoute, type Config, type Model, type Route } from '#config';
+import { findRoute, routeNamed, type Config, type Model, type Route } from '#config';
 import { GatewayError, invalidRequest, type Caller } from '#core';
 
 const MOST_ROUTES_LISTED = 50;
@@ -7,6 +7,16 @@ const LONGEST_ROUTE_NAME = 256;
 
 export function routesOf(config: Config, caller: Caller): readonly string[] {
   return caller.key?.routes ?? [...config.routes.keys()];
+}
+
+/** A glob is no name to call, so the known models that it leads to stand for it. */
+export function namesFor(config: Config, caller: Caller): string[] {
+  const ids = routesOf(config, caller);
+  const names = ids.flatMap((id) =>
+    id.includes('*') ? (config.routes.get(id)?.knownNames ?? []) : id,
+  );
+  // Another route may win a name, and that one may not be this caller's.
+  return [...new Set(names)].filter((name) => ids.includes(routeNamed(config, name)?.id ?? ''));
 }
 
 export function routeFor(config: Config, caller: Caller, name: string): Route {

@@ -9,6 +9,7 @@ import { isWorthCaching } from '../provider/prompt-caching.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
 import { unsupported } from '../provider/unsupported.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
+import { fitToCloud } from './anthropic.cloud.js';
 import { withMostUses } from './anthropic.extra-work.js';
 import { PromptEncoder } from './anthropic.messages.js';
 import { AnthropicParser, readTokenCount } from './anthropic.parser.js';
@@ -39,13 +40,15 @@ function prepareMessages(call: CallDraft): ProviderCall {
   if (endsInPrefill && !(model.traits.takesPrefill ?? original)) {
     throw unsupported('assistant prefill');
   }
-  const isSampled = setSampling(call, headers?.['anthropic-version']);
+  const { cloud } = call.quirks;
+  const isSampled = setSampling(call, cloud ? undefined : headers?.['anthropic-version']);
   return call.finish({
     endpoint: 'chat',
     headers: isSampled ? { ...headers, 'anthropic-version': SAMPLING_VERSION } : headers,
     Parser: AnthropicParser,
     opensAtOnce: true,
     issuedState: hasThinking(call) ? EARLIER_REASONING : undefined,
+    ...(cloud && fitToCloud(call, cloud)),
   });
 }
 
@@ -55,7 +58,15 @@ function hasThinking({ request, additions }: CallDraft): boolean {
 
 function prepareCount(call: CallDraft): ProviderCall {
   const headers = writePrompt(call);
-  const count = call.finish({ endpoint: 'count_tokens', headers, Parser: AnthropicParser });
+  const { cloud } = call.quirks;
+  // Its path names no model.
+  call.members.model = call.model.name;
+  const count = call.finish({
+    endpoint: 'count_tokens',
+    headers,
+    Parser: AnthropicParser,
+    ...(cloud && fitToCloud(call, cloud)),
+  });
   return { ...count, readAnswer: (body) => readTokenCount(body, call.model.name) };
 }
 
@@ -69,7 +80,7 @@ function writePrompt(call: CallDraft): ProviderCall['headers'] {
   if (!keepsThinking) call.drop('thinking blocks');
   if (original) passThrough(call, original.value, keepsThinking);
   else translate(call, new PromptEncoder(keepsThinking));
-  return loosenBinding(call, call.clientHeaders);
+  return call.quirks.cloud ? undefined : loosenBinding(call, call.clientHeaders);
 }
 
 function passThrough(call: CallDraft, body: JsonObject, keepsThinking: boolean): void {

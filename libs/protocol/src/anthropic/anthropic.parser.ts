@@ -22,14 +22,15 @@ const DELTA = deltaPattern(
 );
 
 export class AnthropicParser extends ReplyParser {
-  protected readonly delta = DELTA;
+  protected override readonly delta = DELTA;
   /** Each tool call's place among the calls, by its block's index. */
   private readonly calls = new Map<number, number>();
   private callCount = 0;
   /** A stream's counts are totals so far, and one that is left out keeps its earlier value. */
   private usage?: JsonObject;
 
-  protected readMatch([, block, text, thinking, json]: RegExpExecArray): AnswerEvent | undefined {
+  protected override readMatch([, block, text, thinking, json]: RegExpExecArray):
+    AnswerEvent | undefined {
     if (json !== undefined) return argumentsEvent(this.calls.get(Number(block)), json);
     return textEvent('text', text) ?? textEvent('reasoning', thinking);
   }

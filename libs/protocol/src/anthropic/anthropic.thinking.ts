@@ -4,20 +4,12 @@ import type { JsonObject, Message } from '#core';
 import type { ProviderCall } from '../codec.js';
 import { asCount, asList, asObject } from '../json/json-values.js';
 import type { CallDraft } from '../provider/call-draft.js';
-import { nearestEffort } from '../provider/effort.js';
+import { budgetOf, nearestEffort } from '../provider/effort.js';
 
 type CallHeaders = ProviderCall['headers'];
 
 const BINDING_BETA = 'thinking-binding-controls-2026-08-01';
 const MIN_BUDGET = 1024;
-const DEFAULT_BUDGET = 4096;
-const BUDGETS = new Map([
-  ['minimal', MIN_BUDGET],
-  ['low', 2048],
-  ['high', 16_384],
-  ['xhigh', 32_768],
-  ['max', 32_768],
-]);
 
 /** A caller of another dialect expects to see the reasoning, which newer models hide unasked. */
 const ADAPTIVE = { type: 'adaptive', display: 'summarized' };
@@ -75,8 +67,7 @@ function translateThinking(call: CallDraft): JsonObject | undefined {
   // Anthropic refuses a forced tool while it thinks, and the tool is what the caller relies on.
   if (call.forcesTool) return undefined;
   if (takesAdaptiveThinking(call)) return ADAPTIVE;
-  const { budgetTokens, effort = '' } = call.request.reasoning ?? {};
-  const wanted = budgetTokens ?? BUDGETS.get(effort) ?? DEFAULT_BUDGET;
+  const wanted = budgetOf(call.request.reasoning);
   return withinLimits(call, { type: 'enabled', budget_tokens: Math.max(wanted, MIN_BUDGET) });
 }
 

@@ -51,7 +51,7 @@ interface Call {
 }
 
 export class ChatParser extends ReplyParser {
-  protected readonly delta = DELTA;
+  protected override readonly delta = DELTA;
   /** By choice, and by the provider's index within it. */
   private calls?: Map<string, Call>;
   /** What has come of the calls that have no name yet, by the same key. */
@@ -70,7 +70,8 @@ export class ChatParser extends ReplyParser {
     return name === 'error' ? { events: [], name, data, end: 'error' } : super.frame(data, name);
   }
 
-  protected readMatch([, text, reasoning, slot, json]: RegExpExecArray): AnswerEvent | undefined {
+  protected override readMatch([, text, reasoning, slot, json]: RegExpExecArray):
+    AnswerEvent | undefined {
     if (slot === undefined) return textEvent('text', text) ?? textEvent('reasoning', reasoning);
     const event = argumentsEvent(this.calls?.get(`0:${slot}`)?.index, json);
     if (event?.type === 'tool_arguments') this.noteArguments(event.index, event.json);

@@ -26,6 +26,7 @@ export class ChatWriter implements StreamWriter {
   /** These two wait for the finish as well, since an SDK keeps only the last delta of such a member. */
   private reasoning?: AnswerBuilder;
   private citations?: Citation[];
+  private promptVerdict?: unknown;
   private finished = false;
   private ended = false;
 
@@ -37,6 +38,11 @@ export class ChatWriter implements StreamWriter {
   relay({ events, data, end }: Frame): string {
     // `end` writes it, once the answer is known to be whole and has its usage.
     if (end === 'marker') return '';
+    if (this.head === '') {
+      const opening = this.withPromptVerdict(data, events.length > 0);
+      if (opening === undefined) return '';
+      data = opening;
+    }
     for (const event of events) {
       if (event.type === 'start' && this.head === '') {
         this.setHead(event.id, event.model, asCount(Number(CREATED.exec(data)?.[1])));
@@ -113,6 +119,19 @@ export class ChatWriter implements StreamWriter {
 
   heartbeat(): string {
     return SSE_COMMENT;
+  }
+
+  /**
+   * Azure opens with a chunk that has its filter's verdict and no choice, which breaks a client that
+   * reads `choices[0]`. So the verdict waits, and goes in the first chunk of the answer.
+   */
+  private withPromptVerdict(data: string, isAnswer: boolean): string | undefined {
+    if (!isAnswer && data.includes('"prompt_filter_results"')) {
+      this.promptVerdict = parseObject(data)?.prompt_filter_results;
+      return undefined;
+    }
+    if (!isAnswer || this.promptVerdict === undefined) return data;
+    return JSON.stringify({ ...parseObject(data), prompt_filter_results: this.promptVerdict });
   }
 
   private keepForLoop(event: AnswerEvent): void {

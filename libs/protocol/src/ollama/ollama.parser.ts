@@ -10,10 +10,10 @@ const DELTA = deltaPattern(
 );
 
 export class OllamaParser extends ReplyParser {
-  protected readonly delta = DELTA;
+  protected override readonly delta = DELTA;
   private callCount = 0;
 
-  protected readMatch([, text, thinking]: RegExpExecArray): AnswerEvent | undefined {
+  protected override readMatch([, text, thinking]: RegExpExecArray): AnswerEvent | undefined {
     return textEvent('text', text) ?? textEvent('reasoning', thinking);
   }
 

@@ -15,7 +15,7 @@ export const embeddingsOperation: Operation<EmbeddingRequest> = {
   toolsOf: () => [],
   planFor(request, route, preferred) {
     const name = embeddingModelName(route, request.route, preferred);
-    return route.candidates.filter(({ model }) => model.name === name);
+    return route.candidates.filter(({ model }) => model.base === name);
   },
   costOf: costInNanos,
   isCacheable: () => true,
@@ -28,10 +28,10 @@ function embeddingModelName(
   preferred: Model | undefined,
 ): string | undefined {
   const models = preferred ? [preferred] : candidates.map(({ model }) => model);
-  if (asked === id) return models[0]?.name;
-  const named = models.find((model) => model.name === asked || model.id === asked);
-  if (named) return named.name;
-  const names = [...new Set(models.map(({ name }) => name))].join(', ');
+  if (asked === id) return models[0]?.base;
+  const named = models.find(({ name, base, id }) => [name, base, id].includes(asked));
+  if (named) return named.base;
+  const names = [...new Set(models.map(({ base }) => base))].join(', ');
   const message = `This route has no such embedding model, and another's vectors would not match. Use one of: ${names}.`;
   throw new GatewayError('model_not_found', message, { param: 'model' });
 }

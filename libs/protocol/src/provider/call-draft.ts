@@ -22,8 +22,8 @@ import {
   withFunctionCalls,
 } from './function-names.js';
 import type { Quirks } from './quirks.js';
-import { AFFORDABLE_CAP } from './refusable.js';
-import { assertTranslatable } from './unsupported.js';
+import { AFFORDABLE_CAP, CALLERS_BODY } from './refusable.js';
+import { assertTranslatable, unsupported } from './unsupported.js';
 
 /** Every dialect that has one of these settings spells it this way. */
 const SAMPLING = [
@@ -70,7 +70,8 @@ export class CallDraft {
     this.quirks = target.quirks;
     const [{ refuses }, learned] = [target.quirks, target.refusedSettings];
     this.refused = refuses && learned.size > 0 ? refuses.union(learned) : (refuses ?? learned);
-    this.original = request.dialect === target.dialect.name ? request.body : undefined;
+    const passesThrough = request.dialect === target.dialect.name && !learned.has(CALLERS_BODY);
+    this.original = passesThrough ? request.body : undefined;
     this.members = { model: target.quirks.omitsModel ? undefined : this.model.name };
     if (this.original) return;
     assertTranslatable(request);
@@ -139,6 +140,21 @@ export class CallDraft {
     const closing = closingTurnOf(this.request);
     const own = closing ? [...messages, closing] : messages;
     return this.withAdditions(own, (added) => added).map(withFunctionCalls);
+  }
+
+  /** For a translation: the system messages that open the conversation, and the rest with any later one as the user's. */
+  splitConversation(): { system: Message[]; turns: Message[] } {
+    const messages = this.conversation();
+    const firstOther = messages.findIndex(({ role }) => role !== 'system');
+    // A system message that stands alone is the question.
+    const split = Math.max(0, firstOther);
+    const turns = messages
+      .slice(split)
+      .map((message): Message =>
+        message.role === 'system' ? { ...message, role: 'user' } : message,
+      );
+    if (turns.at(-1)?.role === 'assistant') throw unsupported('assistant prefill');
+    return { system: messages.slice(0, split), turns };
   }
 
   /** The same for messages in any form, which `encode` gives to the additions. */
@@ -214,7 +230,8 @@ export class CallDraft {
       affordableCap: this.affordableCap,
       loweredCap: this.loweredCap,
       issuedState: shape.issuedState,
-      priceOptions: passThrough ? this.request.priceOptions : shape.priceOptions,
+      priceOptions:
+        passThrough && !this.quirks.cloud ? this.request.priceOptions : shape.priceOptions,
       ruleBehind: shape.ruleBehind,
       hasCallersStreamOptions: shape.hasCallersStreamOptions,
       readAnswer: (body) => new Parser(context).answer(body, passThrough),

@@ -5,6 +5,19 @@ import type { CallDraft } from './call-draft.js';
 const LEVELS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 const rankOf = (level: string) => LEVELS.indexOf(level);
 
+const BUDGETS = new Map([
+  ['minimal', 1024],
+  ['low', 2048],
+  ['high', 16_384],
+  ['xhigh', 32_768],
+  ['max', 32_768],
+]);
+
+/** In tokens, for a model that has no levels. */
+export function budgetOf(reasoning: Reasoning | undefined): number {
+  return reasoning?.budgetTokens ?? BUDGETS.get(reasoning?.effort ?? '') ?? 4096;
+}
+
 /** Of the `taken` levels that leave reasoning on. It rounds up, but never past `high`. */
 export function nearestEffort(wanted: string, taken: readonly string[]): string | undefined {
   const levels = taken.filter((level) => level !== 'none');

@@ -36,9 +36,25 @@ export interface Quirks {
   /** Where an assistant's message holds its reasoning. `content` means a part of type `thinking`. */
   readonly reasoningMembers?: readonly ('reasoning_content' | 'reasoning' | 'content')[];
 
+  // On Messages, at a cloud.
+  readonly cloud?: CloudQuirks;
+
   // On embeddings.
+  /** On Gemini's API: as Vertex has it, with the model in the path alone. */
+  readonly predictsEmbeddings?: boolean;
   readonly refusesTokenIds?: boolean;
   readonly lacksBase64Vectors?: boolean;
+}
+
+export interface CloudQuirks {
+  /** It goes in the body, in place of the header. */
+  readonly version: string;
+  /** The betas that it knows. Any other is a 400. */
+  readonly betas: RegExp;
+  /** The betas go in the body too, `stream` does not, and a stream comes in AWS's binary frames. */
+  readonly isInvoked?: boolean;
+  /** The models that it holds to no schema, for an answer or for a tool. */
+  readonly refusesSchemas?: RegExp;
 }
 
 export type Feature =

@@ -10,6 +10,8 @@ export const AFFORDABLE_CAP = 'the affordable cap';
 export const LARGE_CAP = 'a cap that is too large';
 /** The Responses API, which the server lacks. The call then goes to Chat Completions. */
 export const RESPONSES_API = 'the responses api';
+/** Something in a body that was written for the model's maker. The call is then translated. */
+export const CALLERS_BODY = "the caller's own body";
 /** The ids of stored answers. The call is then made with those written out. */
 export const STORED_IDS = 'stored ids';
 /** Reasoning from earlier turns, of which some is another account's or another model's. */
@@ -38,6 +40,7 @@ export const OPTIONAL_MEMBERS = [
 export const REFUSED_ONCE = [
   AFFORDABLE_CAP,
   LARGE_CAP,
+  CALLERS_BODY,
   STORED_IDS,
   EARLIER_REASONING,
   EARLIER_COMPACTION,

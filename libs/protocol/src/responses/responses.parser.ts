@@ -42,7 +42,7 @@ interface Item {
 }
 
 export class ResponsesParser extends ReplyParser {
-  protected readonly delta = DELTA;
+  protected override readonly delta = DELTA;
   /** By output index. */
   private readonly items = new Map<number, Item>();
   private callCount = 0;
@@ -60,7 +60,8 @@ export class ResponsesParser extends ReplyParser {
     return this.needsChat ? UNPLACED : frame;
   }
 
-  protected readMatch([, type, index, summary, delta]: RegExpExecArray): AnswerEvent | undefined {
+  protected override readMatch([, type, index, summary, delta]: RegExpExecArray):
+    AnswerEvent | undefined {
     if (type === undefined) {
       this.streamedText = true;
       return textEvent('text', delta);

@@ -36,18 +36,18 @@ export abstract class ReplyParser {
   constructor(protected readonly context: ReplyContext) {}
 
   /** Matches the dialect's plain deltas, whole. Made by `deltaPattern`. */
-  protected abstract readonly delta: RegExp;
+  protected readonly delta?: RegExp;
 
   /** The one event that parsing the matched frame would give. Undefined has it parsed after all. */
-  protected abstract readMatch(match: RegExpExecArray): AnswerEvent | undefined;
+  protected readMatch?(match: RegExpExecArray): AnswerEvent | undefined;
 
   protected abstract readEvent(event: JsonObject): Frame['end'];
 
   protected abstract readWhole(reply: JsonObject): Frame['end'];
 
   frame(data: string, name?: string): Frame {
-    const match = this.started && data.length <= MAX_MATCHED_LENGTH && this.delta.exec(data);
-    const delta = match && this.readMatch(match);
+    const match = this.started && data.length <= MAX_MATCHED_LENGTH && this.delta?.exec(data);
+    const delta = match && this.readMatch?.(match);
     if (delta) return { events: [delta], name, data };
 
     const event = parseObject(data);

@@ -22,3 +22,8 @@ export function urlUnder(baseUrl: string, path: string): string {
   url.pathname = url.pathname.replace(/\/+$/, '') + path;
   return url.href;
 }
+
+/** A model's name as one segment of a path, whatever a caller has put in it. */
+export function segmentOf(name: string): string {
+  return encodeURIComponent(name).replaceAll('%40', '@');
+}

@@ -1,32 +1,12 @@
-import * as errors from '@anthropic-ai/sdk/error';
 import { pathIsAdded } from '#config';
 import { messagesDialect } from '#protocol';
-import type { ErrorKind, Vendor } from '../../vendor.js';
+import type { Vendor } from '../../vendor.js';
 import { keyedAccount } from '../keyed-account.js';
-import { kindByStatus } from '../typed-errors.js';
+import { classifyClaude } from './errors.js';
 
+export const CLAUDE_TOKEN_CAP = 8192;
 const API_VERSION = '2026-10-21';
 const PATHS = { chat: '/v1/messages', count_tokens: '/v1/messages/count_tokens' };
-
-/** Anthropic reports both as a plain 400. */
-const NO_CREDIT =
-  /^(Your credit balance is too low|You have reached your specified [\w ]*API usage limits)/;
-const TOO_LONG = /^(prompt is too long|input length and .?max_tokens.? exceed context limit)/;
-const FOREIGN_THINKING =
-  /^messages\.[\w.]+: (Invalid `(signature|data)` in `|`thinking` or `redacted_thinking` blocks)/;
-
-/** https://github.com/anthropics/claude-code/issues/19028 */
-const DISABLED = /^This organization has been disabled\.?$/;
-
-/** The values of `details.error_code` in https://www.npmjs.com/package/@anthropic-ai/sdk */
-const KINDS_BY_DETAIL: readonly [RegExp, ErrorKind][] = [
-  [/^(enforced|contract)_spend_limit_reached$/, 'no_credit'],
-  [/^organization_on_hold$|^cmek_key_(disabled|network_blocked)$/, 'account_disabled'],
-  [/^claude_code_key_creator_not_member$/, 'bad_key'],
-  [/^schema_compilation_rate_limit_exceeded$|^compaction_unavailable$/, 'feature_rate_limit'],
-  [/^organization_\w+_disabled$|^inference_geo_required$|^linked_/, 'lacks_feature'],
-  [/^(thread|compaction|tool|media|image|document|available_tools)_/, 'request_at_fault'],
-];
 
 export const anthropic: Vendor = {
   needsApiKey: true,
@@ -36,26 +16,30 @@ export const anthropic: Vendor = {
     return version && pathIsAdded(version);
   },
   seller: 'anthropic',
-  defaultTokenCap: 8192,
+  defaultTokenCap: () => CLAUDE_TOKEN_CAP,
   storesStateFor: [messagesDialect.name],
 
-  connect: ({ apiKey, baseUrl = 'https://api.anthropic.com' }) =>
-    keyedAccount({ apiKey, baseUrl, paths: PATHS, headers: { 'anthropic-version': API_VERSION } }),
+  connect: ({ apiKey, baseUrl = 'https://api.anthropic.com' }) => ({
+    ...keyedAccount({
+      apiKey,
+      baseUrl,
+      paths: PATHS,
+      headers: { 'anthropic-version': API_VERSION },
+    }),
+    async listModels() {
+      const { Anthropic } = await import('@anthropic-ai/sdk');
+      const client = new Anthropic({
+        apiKey: apiKey ?? 'none',
+        authToken: null,
+        baseURL: baseUrl,
+        maxRetries: 0,
+      });
+      return (await client.models.list({ limit: 1000 })).data.map(({ id }) => id);
+    },
+  }),
   dialectFor: () => messagesDialect,
 
-  classify({ status, type, detailCode, message }) {
-    const [, kind] = KINDS_BY_DETAIL.find(([codes]) => codes.test(detailCode)) ?? [];
-    if (kind) return kind;
-    if (type === 'billing_error') return 'no_credit';
-    if (DISABLED.test(message)) return 'account_disabled';
-    // "NAME: problem" is about a field, whose name the caller chose.
-    if (NO_CREDIT.test(message) && !message.includes(': ')) return 'no_credit';
-    if (TOO_LONG.test(message)) return 'context_length';
-    if (FOREIGN_THINKING.test(message)) return 'foreign_state';
-    if (type === 'not_found_error' && message.startsWith('model:')) return 'no_such_model';
-    if (message.startsWith('Output blocked by content filtering')) return 'content_filter';
-    return kindByStatus(errors, status);
-  },
+  classify: classifyClaude,
 
   quotas: ['requests', 'tokens', 'input-tokens', 'output-tokens'].map((quota) => ({
     limit: `anthropic-ratelimit-${quota}-limit`,

@@ -20,8 +20,17 @@ export const ollama: Vendor = {
   needsApiKey: false,
   isFree: true,
 
-  connect: ({ apiKey, baseUrl = 'http://127.0.0.1:11434' }) =>
-    keyedAccount({ apiKey, baseUrl: baseUrl.replace(API_SUFFIX, ''), paths: PATHS }),
+  connect: ({ apiKey, baseUrl = 'http://127.0.0.1:11434' }) => {
+    const host = baseUrl.replace(API_SUFFIX, '');
+    const account = keyedAccount({ apiKey, baseUrl: host, paths: PATHS });
+    const listModels = async () => {
+      const { Ollama } = await import('ollama/browser');
+      return (await new Ollama({ host, headers: account.headers }).list()).models.map(
+        ({ name }) => name,
+      );
+    };
+    return { ...account, listModels };
+  },
   dialectFor: () => ollamaDialect,
 
   classify({ status, message }) {
@@ -35,7 +44,7 @@ export const ollama: Vendor = {
   },
 
   starter: {
-    position: 4,
+    position: 6,
     variable: 'OLLAMA_BASE_URL',
     setting: 'baseUrl',
     modelId: 'local',

@@ -1,7 +1,7 @@
 // What a server that copies OpenAI's API has in common with it. Other vendors build on this.
 import * as errors from 'openai/error';
-import { chatDialect, responsesDialect } from '#protocol';
-import type { ErrorKind, ProviderError, QuotaHeaders, Vendor } from '../../vendor.js';
+import { chatDialect, responsesDialect, type Endpoint } from '#protocol';
+import type { Account, ErrorKind, ProviderError, QuotaHeaders, Vendor } from '../../vendor.js';
 import { keyedAccount } from '../keyed-account.js';
 import { kindByStatus } from '../typed-errors.js';
 
@@ -29,6 +29,28 @@ export const COMPATIBLE_PATHS = {
   embeddings: '/embeddings',
 };
 
+export function compatibleAccount(
+  apiKey: string | undefined,
+  baseUrl: string,
+  paths: Partial<Record<Endpoint, string>>,
+): Account {
+  return {
+    ...keyedAccount({ apiKey, baseUrl, paths }),
+    async listModels() {
+      const { OpenAI } = await import('openai');
+      // What is left unset, the SDK would take from the environment, which is another provider's.
+      const unset = { organization: null, project: null, adminAPIKey: null };
+      const client = new OpenAI({
+        ...unset,
+        apiKey: apiKey ?? 'none',
+        baseURL: baseUrl,
+        maxRetries: 0,
+      });
+      return (await client.models.list()).data.map(({ id }) => id);
+    },
+  };
+}
+
 interface Description extends Partial<Vendor> {
   readonly baseUrl: string;
   /** Those that it has beside Chat Completions. Responses is called only for a model with that `api`. */
@@ -48,7 +70,7 @@ export function compatibleVendor(description: Description): Vendor {
     isCompatible: true,
     apis: endpoints.includes('responses') ? ['chat', 'responses'] : undefined,
     quotas: COMPATIBLE_QUOTAS,
-    connect: ({ apiKey, baseUrl = ownUrl }) => keyedAccount({ apiKey, baseUrl, paths }),
+    connect: ({ apiKey, baseUrl = ownUrl }) => compatibleAccount(apiKey, baseUrl, paths),
     dialectFor: ({ api }) => (api === 'responses' ? responsesDialect : chatDialect),
     classify: (error) =>
       ownErrors.find(([words]) => words.test(error.code) || words.test(error.message))?.[1] ??

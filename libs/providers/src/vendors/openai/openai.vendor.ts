@@ -2,10 +2,14 @@ import type { Model } from '#config';
 import { isConversation, type ModelRequest } from '#core';
 import { chatDialect, RESPONSES_API, responsesDialect, TOOLS_ON_CHAT } from '#protocol';
 import type { Vendor } from '../../vendor.js';
-import { keyedAccount } from '../keyed-account.js';
-import { classifyCompatible, COMPATIBLE_PATHS, COMPATIBLE_QUOTAS } from './compatible.js';
+import {
+  classifyCompatible,
+  compatibleAccount,
+  COMPATIBLE_PATHS,
+  COMPATIBLE_QUOTAS,
+} from './compatible.js';
 
-const PATHS = { ...COMPATIBLE_PATHS, compaction: '/responses/compact' };
+export const PATHS = { ...COMPATIBLE_PATHS, compaction: '/responses/compact' };
 
 const FOREIGN_CODE = /^(invalid_encrypted_content|previous_response_not_found)$/;
 /** https://github.com/vercel/ai/issues/7543 and https://github.com/openai/openai-agents-python/issues/1611 */
@@ -24,7 +28,7 @@ export const openai: Vendor = {
   storesStateFor: [chatDialect.name, responsesDialect.name],
 
   connect: ({ apiKey, baseUrl = 'https://api.openai.com/v1' }) =>
-    keyedAccount({ apiKey, baseUrl, paths: PATHS }),
+    compatibleAccount(apiKey, baseUrl, PATHS),
   dialectFor: (model, request, refused) =>
     usesResponses(model, request, refused) ? responsesDialect : chatDialect,
   classify: (error) =>

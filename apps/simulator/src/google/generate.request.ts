@@ -1,0 +1,100 @@
+// Shapes: https://www.npmjs.com/package/@google/genai
+import { z } from 'zod';
+import { type Prompt, textOf, type Turn } from '../prompt.js';
+import { forcedTool, jsonObject } from '../rules.js';
+
+const name = z.string().regex(/^[a-z_][\w.:-]{0,127}$/i, 'Invalid function name.');
+
+const part = z
+  .strictObject({
+    text: z.string().min(1, 'It must have a text parameter.'),
+    thought: z.boolean(),
+    thoughtSignature: z.base64(),
+    inlineData: z.strictObject({ mimeType: z.string(), data: z.base64() }),
+    functionCall: z.strictObject({ id: z.string().optional(), name, args: jsonObject.optional() }),
+    functionResponse: z.strictObject({ id: z.string().optional(), name, response: jsonObject }),
+  })
+  .partial();
+
+const content = z.strictObject({
+  role: z.enum(['user', 'model']).default('user'),
+  parts: z.array(part).min(1),
+});
+
+const declaration = z.strictObject({
+  name,
+  description: z.string().optional(),
+  parametersJsonSchema: jsonObject.optional(),
+});
+
+const generationConfig = z
+  .strictObject({
+    maxOutputTokens: z.int().min(1),
+    temperature: z.number().min(0).max(2),
+    topP: z.number().min(0).max(1),
+    topK: z.number(),
+    seed: z.int32(),
+    stopSequences: z.array(z.string()).max(5),
+    responseMimeType: z.enum(['text/plain', 'application/json']),
+    responseJsonSchema: jsonObject,
+    thinkingConfig: z
+      .strictObject({
+        includeThoughts: z.boolean(),
+        thinkingBudget: z.int().min(-1).max(32_768),
+        thinkingLevel: z.enum(['MINIMAL', 'LOW', 'MEDIUM', 'HIGH', 'XHIGH']),
+      })
+      .partial(),
+  })
+  .partial();
+
+export const generateRequest = z.strictObject({
+  contents: z.array(content).min(1),
+  systemInstruction: content.optional(),
+  tools: z.array(z.strictObject({ functionDeclarations: z.array(declaration).min(1) })).optional(),
+  toolConfig: z
+    .strictObject({
+      functionCallingConfig: z.strictObject({
+        mode: z.enum(['AUTO', 'ANY', 'NONE', 'VALIDATED']),
+        allowedFunctionNames: z.array(name).optional(),
+      }),
+    })
+    .optional(),
+  generationConfig: generationConfig.default({}),
+});
+
+export type GenerateRequest = z.infer<typeof generateRequest>;
+export type Content = z.infer<typeof content>;
+
+export function generatePrompt(model: string, request: GenerateRequest): Prompt {
+  const { systemInstruction: system, contents, tools = [], generationConfig: config } = request;
+  const { mode, allowedFunctionNames } = request.toolConfig?.functionCallingConfig ?? {};
+  const offered = tools
+    .flatMap(({ functionDeclarations }) => functionDeclarations)
+    .map((tool) => ({ name: tool.name, schema: tool.parametersJsonSchema }));
+  const opening: Turn[] = system ? [{ role: 'system', text: textOf(system.parts) }] : [];
+  return {
+    model,
+    turns: [...opening, ...contents.flatMap(turnsOf)],
+    forcedTool: mode === 'ANY' ? forcedTool(offered, allowedFunctionNames?.[0]) : undefined,
+    forbidsTools: mode === 'NONE',
+    json:
+      config.responseMimeType === 'application/json'
+        ? { schema: config.responseJsonSchema }
+        : undefined,
+    wantsReasoning: config.thinkingConfig?.includeThoughts,
+    maxTokens: config.maxOutputTokens,
+    capsReasoning: true,
+    stops: config.stopSequences,
+  };
+}
+
+export const callsIn = ({ parts }: Content): string[] =>
+  parts.flatMap(({ functionCall }) => functionCall?.name ?? []);
+
+function turnsOf(turn: Content): Turn[] {
+  if (turn.role === 'model')
+    {return [{ role: 'assistant', text: textOf(turn.parts), callIds: callsIn(turn) }];}
+  return turn.parts.map(({ text = '', functionResponse: result }) =>
+    result ? { role: 'tool', text: Object.values(result.response).join() } : { role: 'user', text },
+  );
+}
