@@ -24,6 +24,14 @@ function providerFor({ provider, name }, upstream) {
   return {
     openai: ['openai', baseUrl],
     qwen: ['dashscope', baseUrl],
+    deepseek: ['deepseek', baseUrl],
+    azure: ['openai', baseUrl],
+    gemini: ['google', baseUrl],
+    bedrock: [
+      'bedrock',
+      baseUrl,
+      { 'x-portkey-aws-auth-type': 'apiKey', 'x-portkey-aws-region': 'us-east-1' },
+    ],
     anthropic: ['anthropic', `${baseUrl}/v1`],
     // It calls Ollama's OpenAI-compatible API, which spares it the translation that Seawall does.
     ollama: ['ollama', upstream.baseUrl('openai', name).replace(/\/v1$/, '')],
@@ -43,13 +51,14 @@ export async function startPortkeyTarget({ node, core, upstream }) {
   return {
     ...portkey,
     request(scenario) {
-      const [provider, host] = providerFor(scenario, upstream);
+      const [provider, host, more] = providerFor(scenario, upstream);
       const headers = {
         authorization: 'Bearer bench',
         'x-portkey-provider': provider,
         'x-portkey-custom-host': host,
+        ...more,
       };
-      return requestTo(url, scenario, { headers });
+      return requestTo(url, scenario, { headers, model: scenario.model });
     },
   };
 }

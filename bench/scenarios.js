@@ -31,6 +31,31 @@ const PATHS = {
   'responses-to-anthropic': { api: 'responses', provider: 'anthropic', ...seawallOnly },
 };
 
+const CLAUDE = 'claude-sonnet-5-6';
+/** `model` is the name that chooses a cloud's dialect. */
+const CLOUD_PATHS = {
+  'chat-to-azure': { provider: 'azure' },
+  'chat-to-gemini': { provider: 'gemini', model: 'gemini-3.8-flash', ...translated },
+  'chat-to-converse': { provider: 'bedrock', model: 'us.amazon.nova-2-lite-v1:0', ...translated },
+  'chat-to-deepseek': { provider: 'deepseek', model: 'deepseek-v4-pro' },
+  'messages-to-bedrock': { api: 'messages', provider: 'bedrock', model: CLAUDE, ...seawallOnly },
+  'messages-to-vertex': { api: 'messages', provider: 'vertex', model: CLAUDE, ...seawallOnly },
+  'responses-to-vertex': {
+    api: 'responses',
+    provider: 'vertex',
+    model: 'gemini-3.8-flash',
+    ...seawallOnly,
+  },
+};
+
+const onClouds = (name, settings, bars) =>
+  Object.fromEntries(
+    Object.entries(CLOUD_PATHS).map(([path, way]) => [
+      `${path}-${name}`,
+      { ...settings, ...bars, ...way },
+    ]),
+  );
+
 /** One kind of request under its own name through Chat Completions, and then on every other path. */
 function onEveryPath(name, settings, bars) {
   const others = Object.entries(PATHS).map(([path, way]) => [
@@ -66,6 +91,7 @@ export const HEADLINE = ['small', 'prompt-200kb', 'stream'];
 /** One process serves them all, so those that swell its memory come last. */
 export const SCENARIOS = Object.entries({
   ...onEveryPath('small', {}, whole),
+  ...onClouds('small', {}, whole),
   'chat-to-qwen-small': { provider: 'qwen', ...translated },
   'small-alone': { connections: 1 },
   ...onEveryPath('tool-call', toolCall),
@@ -99,6 +125,7 @@ export const SCENARIOS = Object.entries({
   'routes-1k': { routes: 1000, ...seawallOnly },
 
   ...onEveryPath('stream', stream, streamed),
+  ...onClouds('stream', stream, streamed),
   'simple-stream': { api: 'simple', ...stream, ...seawallOnly },
   'stream-2k': { ...streamOf(2000), beside: 'stream', ...seawallOnly },
   ...onEveryPath('thinking-stream', thinking, streamed),
@@ -109,6 +136,7 @@ export const SCENARIOS = Object.entries({
   'simple-prompt-200kb': { api: 'simple', ...large, ...seawallOnly },
   'chinese-200kb': { chineseBytes: 200 * KB, users: 10, ...whole },
   ...onEveryPath('agent-200kb', agent, whole),
+  ...onClouds('agent-200kb', agent, whole),
   'embeddings-batch': batch,
   'embeddings-to-ollama-batch': { provider: 'ollama', ...batch, ...seawallOnly },
   ...onEveryPath('prompt-2mb', huge),

@@ -8,6 +8,8 @@ const [KEY, ADMIN_KEY] = [randomUUID(), randomUUID()];
 /** Never runs out, yet refills so slowly that its bucket stays in Redis. */
 const ample = { rate: '1000/min', burst: 100_000_000 };
 
+const SETTINGS = { bedrock: { region: 'us-east-1' }, vertex: { project: 'bench' } };
+
 const lastRoute = ({ name, routes }) => (routes ? `${name}-${routes - 1}-` : name);
 
 /** A trusted key, each of its users and the whole gateway all have a limit. The rest is default. */
@@ -29,9 +31,21 @@ function configFor(scenarios, { upstream, redis }) {
     models: {},
     routes: {},
   };
-  for (const { name, provider: type, route, routes = 0, behindOpenBreaker } of scenarios) {
-    const model = { provider: name, name: 'bench', price: { input: 2, output: 10 } };
-    config.providers[name] = { type, apiKey: 'bench', baseUrl: upstream.baseUrl(type, name) };
+  for (const {
+    name,
+    provider: type,
+    model: called = 'bench',
+    route,
+    routes = 0,
+    behindOpenBreaker,
+  } of scenarios) {
+    const model = { provider: name, name: called, price: { input: 2, output: 10 } };
+    config.providers[name] = {
+      type,
+      apiKey: 'bench',
+      baseUrl: upstream.baseUrl(type, name),
+      ...SETTINGS[type],
+    };
     config.models[name] = model;
     if (behindOpenBreaker) config.models.broken = model;
     config.routes[name] = { models: behindOpenBreaker ? ['broken', name] : [name], ...route };

@@ -74,22 +74,37 @@ async function record(url, body) {
     headers: { 'anthropic-version': '2023-06-01' },
     body: Buffer.concat(body),
   });
-  const text = await response.text();
+  // Latin-1 keeps each byte as it is.
+  const text = Buffer.from(await response.arrayBuffer()).latin1Slice();
   const streamed = !response.headers.has('content-length');
   const head = [
     `HTTP/1.1 ${response.status} ${response.statusText}`,
     ...[...response.headers]
       .filter(([name]) => !OWN_HEADERS.includes(name))
       .map((pair) => pair.join(': ')),
-    streamed ? 'transfer-encoding: chunked' : `content-length: ${Buffer.byteLength(text)}`,
+    streamed ? 'transfer-encoding: chunked' : `content-length: ${text.length}`,
     'keep-alive: timeout=600',
     '\r\n',
   ].join('\r\n');
 
-  const chunk = (event) => `${Buffer.byteLength(event).toString(16)}\r\n${event}\r\n`;
-  const events = streamed ? [...text.split(/(?<=}\n\n|}\n(?!\n))/), ''].map(chunk) : [text];
-  const pieces = [head + events[0], ...events.slice(1)].map((piece) => Buffer.from(piece));
+  const chunk = (event) => `${event.length.toString(16)}\r\n${event}\r\n`;
+  const events = streamed ? [...eventsIn(text, response.headers), ''].map(chunk) : [text];
+  const pieces = [head + events[0], ...events.slice(1)].map((piece) =>
+    Buffer.from(piece, 'latin1'),
+  );
   return { pieces, whole: Buffer.concat(pieces) };
+}
+
+function eventsIn(text, headers) {
+  if (!headers.get('content-type').endsWith('.eventstream')) {
+    return text.split(/(?<=}\r\n\r\n|}\n\n|}\n(?!\n))/);
+  }
+  // Each of AWS's frames starts with its length.
+  const frames = [];
+  for (let at = 0; at < text.length; at += frames.at(-1).length) {
+    frames.push(text.slice(at, at + Buffer.from(text.slice(at, at + 4), 'latin1').readUInt32BE()));
+  }
+  return frames;
 }
 
 function drip(socket, pieces, { paceMs, atOnce }, streaming) {

@@ -97,6 +97,13 @@ resources:
   requests: { cpu: 250m, memory: 256Mi }
   limits: { memory: 1Gi }
 
+# The gateway's identity at a cloud: IRSA, EKS Pod Identity or workload identity.
+serviceAccount:
+  create: true
+  # Defaults to the release's name. With create off, it names one that exists.
+  name: ''
+  annotations: {}
+
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 1000

@@ -198,6 +198,18 @@ describe('the chart', () => {
     }
   });
 
+  it('runs the gateway under a service account with its annotations, or under one that exists', async () => {
+    const annotations = { 'eks.amazonaws.com/role-arn': 'arn:aws:iam::123456789012:role/seawall' };
+    const own = await render({ serviceAccount: { annotations } });
+    expect(own.find('ServiceAccount').metadata.annotations).toEqual(annotations);
+    expect(own.pod.spec.serviceAccountName).toBe('seawall');
+    const given = await render({ serviceAccount: { create: false, name: 'llm' } });
+    expect([given.pod.spec.serviceAccountName, given.find('ServiceAccount', 'llm')]).toEqual([
+      'llm',
+      undefined,
+    ]);
+  });
+
   it("carries the package's version", () => {
     const { version } = JSON.parse(readFileSync(inRepo('package.json'), 'utf8'));
     expect(parse(readFileSync(`${chart}/Chart.yaml`, 'utf8')).appVersion).toBe(version);

@@ -4,6 +4,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from '@jest/globals';
 import { stringify } from 'yaml';
+import { parseConfig } from '#config';
+import { VENDORS } from '#providers';
+import { configFromEnvironment } from '../../apps/gateway/src/commands/dev-config.js';
+import { listenOverride } from '../../apps/gateway/src/commands/listen-options.js';
 import {
   codeBlocks,
   GATEWAY_MAIN,
@@ -78,6 +82,28 @@ describe('seawall dev', () => {
       'local',
     ]);
     expect(await dev.stop()).toEqual({ code: 0, signal: null });
+  });
+
+  it("takes Gemini's and Bedrock's keys from the environment", () => {
+    // No request is made, since these providers have their real addresses.
+    const env = {
+      GEMINI_API_KEY: 'made-up',
+      AWS_BEARER_TOKEN_BEDROCK: 'made-up',
+      AWS_REGION: 'eu-west-1',
+    };
+    const { routes } = parseConfig(
+      configFromEnvironment(env),
+      env,
+      VENDORS,
+      listenOverride({ host: '127.0.0.1' }),
+    );
+    expect(routes.get('default').candidates.map(({ model }) => model)).toMatchObject([
+      { name: 'gemini-3.8-flash', provider: { type: 'gemini', apiKey: 'made-up' } },
+      {
+        name: 'global.anthropic.claude-sonnet-5-6',
+        provider: { apiKey: 'made-up', settings: { region: 'eu-west-1' } },
+      },
+    ]);
   });
 
   it('takes its providers and its Redis from the environment', async () => {

@@ -7,15 +7,18 @@ const isPresent = existsSync(FOLDER);
 const textOf = (path: string) => readFileSync(new URL(path, FOLDER), 'utf8');
 
 /** Real providers' traffic: `{ type, file, request, status, headers, body }`. */
-export const recordings = (isPresent ? ['openai', 'anthropic', 'ollama'] : []).flatMap((type) =>
-  readdirSync(new URL(type, FOLDER)).flatMap((file) =>
-    JSON.parse(textOf(`${type}/${file}`)).map((recording: object) => ({
-      type,
-      file,
-      ...recording,
-    })),
-  ),
-);
+export const recordingsOf = (...types: string[]) =>
+  (isPresent ? types : []).flatMap((type) =>
+    readdirSync(new URL(type, FOLDER)).flatMap((file) =>
+      JSON.parse(textOf(`${type}/${file}`)).map((recording: object) => ({
+        type,
+        file,
+        ...recording,
+      })),
+    ),
+  );
+
+export const recordings = recordingsOf('openai', 'anthropic', 'ollama');
 
 /** Real clients' requests: `{ file, method, url, headers, body }`. */
 export const clientRecordings = (isPresent ? readdirSync(new URL('clients', FOLDER)) : []).map(

@@ -47,3 +47,9 @@ nodeSelector: {{- toYaml . | nindent 2 }}
 tolerations: {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end }}
+
+{{/* `helm upgrade --reuse-values` brings no serviceAccount, and the pods then keep the namespace's. */}}
+{{- define "seawall.serviceAccountName" -}}
+{{- $account := .Values.serviceAccount | default dict -}}
+{{- $account.name | default (ternary (include "seawall.fullname" .) "default" (not (not $account.create))) -}}
+{{- end }}

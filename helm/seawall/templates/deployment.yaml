@@ -23,6 +23,7 @@ spec:
         {{- with .Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
     spec:
       {{- include "seawall.podBasics" . | nindent 6 }}
+      serviceAccountName: {{ include "seawall.serviceAccountName" . | quote }}
       terminationGracePeriodSeconds: {{ include "seawall.gracePeriodSeconds" . }}
       {{- with .Values.affinity }}
       affinity: {{- toYaml . | nindent 8 }}

@@ -1,4 +1,5 @@
 import {
+  isConversation,
   likelyOutputTokens,
   likelyTokens,
   NO_USAGE,
@@ -18,9 +19,14 @@ function estimateUsage(prompt: PromptSize, seen: readonly OutputPart[], reported
 }
 
 /** Some servers report nothing, and some report zeros, which would make every call free. */
-export function withUsage(answer: Answer, { demand }: Exchange): Answer & { usage: Usage } {
+export function withUsage(
+  answer: Answer,
+  { demand, request }: Exchange,
+): Answer & { usage: Usage } {
   const { usage, parts } = answer;
-  const isReported = usage && (usage.inputTokens + usage.outputTokens > 0 || parts.length === 0);
+  // Vectors are in no part, and are not free.
+  const mayBeFree = parts.length === 0 && (isConversation(request) || !request.operation.isBilled);
+  const isReported = usage && (usage.inputTokens + usage.outputTokens > 0 || mayBeFree);
   if (isReported) return answer as Answer & { usage: Usage };
   return {
     ...answer,

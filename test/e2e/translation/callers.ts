@@ -111,7 +111,10 @@ async function askAnthropic(url, { stream, ...body }) {
       .map(({ id, name, input }) => ({ id, name, input })),
     finish: reply.stop_reason,
     usage: {
-      input: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
+      input:
+        usage.input_tokens +
+        (usage.cache_read_input_tokens ?? 0) +
+        (usage.cache_creation_input_tokens ?? 0),
       cached: usage.cache_read_input_tokens,
       output: usage.output_tokens,
       reasoning: usage.output_tokens_details?.thinking_tokens,

@@ -348,7 +348,7 @@ it.each(VENDORS.filter((id) => id !== 'anthropic' && !id.endsWith('-claude')))(
     const name = `mcp__${'x'.repeat(71)}`;
     const tools = [{ name, input_schema: { type: 'object' } }];
     const { sent } = await fitted('anthropic', model, { tools });
-    const [offered] = JSON.stringify(sent).match(/mcp__\w+/);
+    const [offered] = JSON.stringify(sent).match(/(?<="name":")[^"]+/);
     simulator.script(model, { toolCalls: [{ name: offered }] });
     const { content } = JSON.parse((await fitted('anthropic', model, { tools })).text);
     expect(content.at(-1).name).toBe(tools[0].name);

@@ -1,6 +1,7 @@
 // https://smithy.io/2.0/aws/amazon-eventstream.html
 import { crc32 } from 'node:zlib';
 import { dataEvent, type Frames } from '../frames.js';
+import type { Failure } from '../vendor.js';
 
 const STRING = 7;
 const PRELUDE_BYTES = 12;
@@ -34,6 +35,9 @@ function frame(kind: string, type: string, json: string): Buffer {
 
 export const event = (type: string, data: object): string => `event: ${type}\n${dataEvent(data)}`;
 
+const exception = ({ type = '', message }: Failure) =>
+  event(type.charAt(0).toLowerCase() + type.slice(1), { message });
+
 /** Sends each named event as a frame. Those of an invoked model go in base64, inside a `chunk`. */
 export function sendAsEventStream(frames: Frames, isInvoked: boolean): void {
   const frameOf = ([, type = '', data = '']: RegExpExecArray) => {
@@ -45,11 +49,7 @@ export function sendAsEventStream(frames: Frames, isInvoked: boolean): void {
       JSON.stringify({ bytes: Buffer.from(data).toString('base64'), p: 'abc' }),
     );
   };
-  frames.errorEvent = ({ type = '', message }) =>
-    event(
-      type.replace(/^./, (first) => first.toLowerCase()),
-      { message },
-    );
+  frames.errorEvent = exception;
   frames.binary = {
     type: 'application/vnd.amazon.eventstream',
     encode: (events) => Buffer.concat([...events.matchAll(EVENT)].map(frameOf)),

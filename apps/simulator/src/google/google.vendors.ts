@@ -3,7 +3,8 @@
 import { anthropic } from '../anthropic/anthropic.vendor.js';
 import { claudeAt } from '../anthropic/at-cloud.js';
 import { FAILURES } from '../behaviour.js';
-import { byModelInPath, type Vendor } from '../vendor.js';
+import { namedEvent } from '../frames.js';
+import { byModelInPath, type Failure, type Vendor } from '../vendor.js';
 import { batchEmbedEndpoint, embedEndpoint, predictEndpoint } from './embed.endpoints.js';
 import { errorBody } from './error-body.js';
 import { generateEndpoint } from './generate.endpoint.js';
@@ -13,7 +14,7 @@ const invalid = 'INVALID_ARGUMENT';
 const pathsUnder = (start: string) => (action: string) =>
   new RegExp(`^${start}/models/([^/:]+):${action}$`);
 const PLACE = 'projects/[^/]+/locations/[^/]+';
-const studioPath = pathsUnder('/v1beta');
+const studioPath = pathsUnder('/v1(?:beta)?');
 const googlePath = pathsUnder(`/v1(?:beta1)?/${PLACE}/publishers/google`);
 const claudePath = pathsUnder(`/v1/${PLACE}/publishers/anthropic`);
 
@@ -60,19 +61,18 @@ export const gemini: Vendor = {
   },
 };
 
+/** Once a stream has begun, its errors are Anthropic's. */
+function claudeErrorEvent(failure: Failure): string {
+  const kind = FAILURES.find((one) => vertex.failures[one] === failure) ?? 'overloaded';
+  return namedEvent('error', anthropic.errorBody(anthropic.failures[kind]));
+}
+
 const claude = (id: string) =>
   claudeAt({
     version: 'vertex-2023-10-16',
     model: id === 'count-tokens' ? undefined : id.replace('@', '-'),
-    // Once a stream has begun, its errors are Anthropic's.
     restyle(frames) {
-      const { errorEvent } = frames;
-      frames.errorEvent = (failure) =>
-        errorEvent(
-          anthropic.failures[
-            FAILURES.find((kind) => vertex.failures[kind] === failure) ?? 'overloaded'
-          ],
-        );
+      frames.errorEvent = claudeErrorEvent;
     },
   });
 

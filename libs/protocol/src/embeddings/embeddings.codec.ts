@@ -24,6 +24,7 @@ export const embeddingsCodec: CallerCodec<EmbeddingRequest> = {
   decode,
   // Vectors have no neutral form: an answer to this request always comes with its body.
   encodeAnswer: (answer) => String(answer.body),
+  encodeUsage: ({ inputTokens }) => ({ prompt_tokens: inputTokens, total_tokens: inputTokens }),
   encodeError: encodeChatError,
 };
 
