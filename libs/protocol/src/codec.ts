@@ -26,11 +26,11 @@ export interface CallerCodec<Request extends ModelRequest = ModelRequest> {
   /** For an answer that has no `body` yet. `isStored`: the gateway keeps it for later requests. */
   encodeAnswer(answer: Answer, request: Request, isStored?: boolean): string;
   encodeError(error: GatewayError, requestId: string): string;
+  /** The `usage` member of a reply. */
+  encodeUsage?(usage: Usage): object;
 }
 
 export interface StreamingCodec<Request extends ModelRequest> extends CallerCodec<Request> {
-  /** The `usage` member of a reply. */
-  encodeUsage(usage: Usage): object;
   createWriter(request: Request, isStored?: boolean): StreamWriter;
 }
 

@@ -147,8 +147,9 @@ describeRecorded('a recording of a cloud', () => {
     ['error-quota', 'spent'],
   ])('%s moves the request on, and rests the model', async (file, model) => {
     replay(model, named(file));
-    for (const _ of [1, 2])
+    for (let round = 0; round < 2; round++) {
       expect(await chat(`${model}-first`)).toMatchObject({ status: 200, model: 'spare' });
+    }
     expect(simulator.calls(model)).toHaveLength(1);
   });
 
