@@ -21,10 +21,11 @@ export function installPortkey() {
 /** Portkey's name for a provider, and the base URL as Portkey spells it. */
 function providerFor({ provider, name }, upstream) {
   const baseUrl = upstream.baseUrl(provider, name);
+  const compatible = upstream.baseUrl('openai', name).replace(/\/v1$/, '');
   return {
     openai: ['openai', baseUrl],
     qwen: ['dashscope', baseUrl],
-    deepseek: ['deepseek', baseUrl],
+    deepseek: ['deepseek', compatible],
     azure: ['openai', baseUrl],
     gemini: ['google', baseUrl],
     bedrock: [
@@ -34,7 +35,7 @@ function providerFor({ provider, name }, upstream) {
     ],
     anthropic: ['anthropic', `${baseUrl}/v1`],
     // It calls Ollama's OpenAI-compatible API, which spares it the translation that Seawall does.
-    ollama: ['ollama', upstream.baseUrl('openai', name).replace(/\/v1$/, '')],
+    ollama: ['ollama', compatible],
   }[provider];
 }
 

@@ -35,7 +35,8 @@ const CLAUDE = 'claude-sonnet-5-6';
 /** `model` is the name that chooses a cloud's dialect. */
 const CLOUD_PATHS = {
   'chat-to-azure': { provider: 'azure' },
-  'chat-to-gemini': { provider: 'gemini', model: 'gemini-3.8-flash', ...translated },
+  // The simulator would refuse Portkey's tool history, which lacks signatures and the results' names.
+  'chat-to-gemini': { provider: 'gemini', model: 'gemini-3.8-flash', lenient: true, ...translated },
   'chat-to-converse': { provider: 'bedrock', model: 'us.amazon.nova-2-lite-v1:0', ...translated },
   'chat-to-deepseek': { provider: 'deepseek', model: 'deepseek-v4-pro' },
   'messages-to-bedrock': { api: 'messages', provider: 'bedrock', model: CLAUDE, ...seawallOnly },

@@ -33,8 +33,8 @@ export async function startUpstream() {
     url,
     baseUrl: (type, name) => simulator.baseUrl(type, name).replace(simulator.url, url),
     /** Sets what the provider of a scenario answers, and how fast its events follow each other. */
-    prepare({ name, answer: behaviour, paceMs, atOnce = 1 }) {
-      simulator.script(name, { contextWindow: ANY_PROMPT_FITS, ...behaviour });
+    prepare({ name, answer: behaviour, lenient, paceMs, atOnce = 1 }) {
+      simulator.script(name, { contextWindow: ANY_PROMPT_FITS, lenient, ...behaviour });
       paces.set(name, { paceMs, atOnce });
     },
     /** Paced streams that are still being written. */

@@ -17,7 +17,7 @@ const part = z
   .partial();
 
 const content = z.strictObject({
-  role: z.enum(['user', 'model']).default('user'),
+  role: z.enum(['user', 'model', 'function']).default('user'),
   parts: z.array(part).min(1),
 });
 
@@ -25,6 +25,7 @@ const declaration = z.strictObject({
   name,
   description: z.string().optional(),
   parametersJsonSchema: jsonObject.optional(),
+  parameters: jsonObject.optional(),
 });
 
 const generationConfig = z
@@ -48,8 +49,9 @@ const generationConfig = z
   .partial();
 
 export const generateRequest = z.strictObject({
+  model: z.string().optional(),
   contents: z.array(content).min(1),
-  systemInstruction: content.optional(),
+  systemInstruction: content.extend({ role: z.string().optional() }).optional(),
   tools: z.array(z.strictObject({ functionDeclarations: z.array(declaration).min(1) })).optional(),
   toolConfig: z
     .strictObject({
@@ -70,7 +72,7 @@ export function generatePrompt(model: string, request: GenerateRequest): Prompt 
   const { mode, allowedFunctionNames } = request.toolConfig?.functionCallingConfig ?? {};
   const offered = tools
     .flatMap(({ functionDeclarations }) => functionDeclarations)
-    .map((tool) => ({ name: tool.name, schema: tool.parametersJsonSchema }));
+    .map((tool) => ({ name: tool.name, schema: tool.parametersJsonSchema ?? tool.parameters }));
   const opening: Turn[] = system ? [{ role: 'system', text: textOf(system.parts) }] : [];
   return {
     model,
@@ -92,8 +94,9 @@ export const callsIn = ({ parts }: Content): string[] =>
   parts.flatMap(({ functionCall }) => functionCall?.name ?? []);
 
 function turnsOf(turn: Content): Turn[] {
-  if (turn.role === 'model')
-    {return [{ role: 'assistant', text: textOf(turn.parts), callIds: callsIn(turn) }];}
+  if (turn.role === 'model') {
+    return [{ role: 'assistant', text: textOf(turn.parts), callIds: callsIn(turn) }];
+  }
   return turn.parts.map(({ text = '', functionResponse: result }) =>
     result ? { role: 'tool', text: Object.values(result.response).join() } : { role: 'user', text },
   );
