@@ -69,12 +69,23 @@ describe('PROVIDER/NAME', () => {
   });
 
   it('costs what a deployment with that base does', async () => {
-    for (const name of ['openai', 'azure'])
+    for (const name of ['openai', 'azure']) {
       simulator.script(name, { usage: { input: 1000, output: 1000 } });
+    }
     const dollars = await dollarsFor('default');
     expect(dollars).toBeGreaterThan(0);
     expect([await dollarsFor('eu'), lastCall('azure').body.model]).toEqual([dollars, 'prod-eu']);
   });
+});
+
+it('charges a tenth more for Claude within one region', async () => {
+  const usage = { input: 1000, output: 1000 };
+  simulator.script('bedrock', { usage });
+  const [anywhere, regional] = [
+    await dollarsFor('global.anthropic.claude-sonnet-5-6'),
+    await dollarsFor('us.anthropic.claude-sonnet-5-6'),
+  ];
+  expect([anywhere, regional]).toEqual([0.012, 0.0132]);
 });
 
 describe('PROVIDER/*', () => {
@@ -127,8 +138,9 @@ describe('PROVIDER/*', () => {
     await waitFor(() => gateway.logs.find(({ asked }) => asked === 'gemini-made-up-39'));
 
     simulator.heal();
-    for (const name of ['gemini-3.8-flash', 'gemini-unreleased'])
+    for (const name of ['gemini-3.8-flash', 'gemini-unreleased']) {
       expect((await chat(name)).status).toBe(200);
+    }
   });
 
   it('keeps a retired model from resting its siblings', async () => {
@@ -152,8 +164,9 @@ it('/v1/models lists what a caller can name', async () => {
   expect(all).toEqual(expect.arrayContaining(['default', 'claude-sonnet-5-6', 'gemini-3.8-flash']));
   expect(all.filter((id) => id.includes('*'))).toEqual([]);
   expect(narrow.filter((id) => !id.startsWith('gemini-'))).toEqual(['own']);
-  for (const id of narrow.slice(0, 5))
+  for (const id of narrow.slice(0, 5)) {
     expect([id, (await chat(id, 'narrow')).status]).not.toEqual([id, 404]);
+  }
 });
 
 it("the manual's config answers each API from Vertex, with Anthropic and Bedrock down", async () => {

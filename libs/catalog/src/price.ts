@@ -35,12 +35,14 @@ export function ratesFor(price: Price, inputTokens: number): Rates {
 }
 
 export function scaled(price: Price, factor: number): Price {
+  // Rounded, since 0.1 times 1.1 is not quite 0.11.
+  const scale = (rate: number) => Number((rate * factor).toPrecision(12));
   const times = <Given extends Rates>(rates: Given): Given => ({
     ...rates,
-    input: rates.input * factor,
-    cachedInput: rates.cachedInput * factor,
-    cacheWrite: rates.cacheWrite * factor,
-    output: rates.output * factor,
+    input: scale(rates.input),
+    cachedInput: scale(rates.cachedInput),
+    cacheWrite: scale(rates.cacheWrite),
+    output: scale(rates.output),
   });
   return { ...times(price), tiers: price.tiers?.map(times) };
 }

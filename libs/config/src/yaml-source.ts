@@ -53,7 +53,7 @@ export class YamlSource {
   values(variables: Variables): unknown {
     if (!this.document.contents) {
       throw new ConfigError([
-        { path: [], message: 'The file is empty. It needs providers, models and routes.' },
+        { path: [], message: 'The file is empty. It needs providers and routes.' },
       ]);
     }
     const problems: Problem[] = [];
