@@ -1,10 +1,5 @@
-import { MessageChannel } from 'node:worker_threads';
-
 /** Smaller buffers may be slices of Node's shared pool, and cost the collector little. */
 const LEAST_FREED_BYTES = 32 * 1024;
-
-const closedPort = new MessageChannel().port1;
-closedPort.close();
 
 /**
  * Gives a buffer's memory back now, and leaves every view of it empty. Left to the collector, each
@@ -13,5 +8,5 @@ closedPort.close();
  */
 export function free({ buffer, length }: Buffer): void {
   if (length < LEAST_FREED_BYTES || length !== buffer.byteLength) return;
-  closedPort.postMessage(undefined, [buffer as ArrayBuffer]);
+  (buffer as ArrayBuffer).transfer(0);
 }

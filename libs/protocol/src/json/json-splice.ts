@@ -5,6 +5,8 @@ import { isList, isObject } from './json-values.js';
 /** New text, or a span of the caller's bytes. */
 type Piece = JsonPiece | Span;
 
+const CLOSING_BRACE = 0x7d;
+
 /** Past this, a socket write more costs less than a copy. */
 const LARGE_PIECE_BYTES = 32 * 1024;
 
@@ -14,19 +16,27 @@ const LARGE_PIECE_BYTES = 32 * 1024;
  */
 export function spliceBody(body: JsonBody, changes: JsonObject): Buffer | Buffer[] {
   const pieces: Piece[] = ['{'];
-  for (const [key, span] of body.members) {
-    if (Object.hasOwn(changes, key) && changes[key] !== body.value[key]) continue;
-    addSpan(pieces, span, pieces.length > 1);
-  }
-  for (const key in changes) {
+  const { bytes } = body.source;
+  const isChanged = (key: string) =>
+    Object.hasOwn(changes, key) && changes[key] !== body.value[key];
+  const isOpening = () => pieces.length === 1 && pieces[0] === '{';
+  const addChange = (key: string) => {
     const value = changes[key];
-    if (value === undefined || value === body.value[key]) continue;
-    addText(pieces, `${pieces.length > 1 || pieces[0] !== '{' ? ',' : ''}"${key}":`);
+    if (value === undefined) return;
+    addText(pieces, `${isOpening() ? '' : ','}"${key}":`);
     if (isList(value)) addList(pieces, value, itemSpans(body, key));
     else addValue(pieces, value);
+  };
+  for (const [key, span] of body.members) {
+    if (isChanged(key)) addChange(key);
+    else addSpan(pieces, span, !isOpening());
   }
-  addText(pieces, '}');
-  const { bytes } = body.source;
+  for (const key in changes) if (!body.members.has(key)) addChange(key);
+  // With the caller's own brace, a body that ends in its prompt needs no further write.
+  const last = pieces.at(-1);
+  if (isSpan(last) && bytes[last[1]] === CLOSING_BRACE) {
+    pieces[pieces.length - 1] = [last[0], last[1] + 1];
+  } else addText(pieces, '}');
   return assemble(pieces.map((piece) => (isSpan(piece) ? bytes.subarray(...piece) : piece)));
 }
 
@@ -108,7 +118,7 @@ function assemble(pieces: readonly JsonPiece[]): Buffer | Buffer[] {
     buffers.push(join(run), piece as Buffer);
     run = [];
   }
-  return [...buffers, join(run)];
+  return run.length > 0 ? [...buffers, join(run)] : buffers;
 }
 
 function isLarge(piece: JsonPiece): boolean {
