@@ -116,7 +116,8 @@ export class CallHandler {
       ...this.vendor.retryHeaders?.(retryAfterMs),
     };
     if (retry && this.vendor.advisesInBody) {
-      this.sendError(status, { ...failure, retryAfterMs }, headers); return;
+      this.sendError(status, { ...failure, retryAfterMs }, headers);
+      return;
     }
     this.sendError(status, failure, { ...retry, ...headers });
   }

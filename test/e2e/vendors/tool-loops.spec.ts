@@ -95,9 +95,9 @@ describe.each(Object.keys(TURNS))('a tool loop on %s', (api) => {
         // xAI's Chat Completions has no place for it.
         if (model.endsWith('xai')) expect(sent).not.toContain(THOUGHT);
         // Gemini wants only the signatures of its calls.
-        else if (/^(gemini|vertex)$/.test(model))
-          {expect(sent.match(/"thoughtSignature":"[^"]{44}"/g)).toHaveLength(2);}
-        else expect(timesIn(sent, THOUGHT)).toBeGreaterThanOrEqual(2);
+        else if (/^(gemini|vertex)$/.test(model)) {
+          expect(sent.match(/"thoughtSignature":"[^"]{44}"/g)).toHaveLength(2);
+        } else expect(timesIn(sent, THOUGHT)).toBeGreaterThanOrEqual(2);
       },
     );
   });

@@ -110,8 +110,9 @@ export function conversePrompt(model: string, request: ConverseRequest): Prompt 
 
 function turnsOf({ role, content }: Message): Turn[] {
   return content.flatMap(({ text = '', toolUse, toolResult, reasoningContent }): Turn[] => {
-    if (toolResult)
-      {return [{ role: 'tool', text: textOf(toolResult.content), resultOf: toolResult.toolUseId }];}
+    if (toolResult) {
+      return [{ role: 'tool', text: textOf(toolResult.content), resultOf: toolResult.toolUseId }];
+    }
     return reasoningContent ? [] : [{ role, text, callIds: toolUse && [toolUse.toolUseId] }];
   });
 }
