@@ -26,11 +26,12 @@ it.each([
       bedrock: [{}, outage, down],
       vertex: [{}],
     };
-    for (const id of CLOUDS)
+    for (const id of CLOUDS) {
       simulator.script(
         id,
         scripts[id].map((step) => ({ ...job.model, ...step })),
       );
+    }
 
     expect(await job.run(gateway.url, KEY)).toEqual({
       code: 0,

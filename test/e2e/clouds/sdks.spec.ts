@@ -66,8 +66,9 @@ const bedrockClient = (id, more) =>
 
 async function converse(client, modelId, stream) {
   const input = { modelId, messages: [{ role: 'user', content: [{ text: 'hi' }] }] };
-  if (!stream)
+  if (!stream) {
     return (await client.send(new ConverseCommand(input))).output.message.content[0].text;
+  }
   const reply = await client.send(new ConverseStreamCommand(input));
   return joined(reply.stream, (event) => event.contentBlockDelta?.delta.text);
 }

@@ -30,8 +30,9 @@ const STAND_INS = {
 
 registerHooks({
   resolve(specifier, context, nextResolve) {
-    if (/^@(aws-sdk|smithy|azure)\/|^google-auth/.test(specifier))
+    if (/^@(aws-sdk|smithy|azure)\/|^google-auth/.test(specifier)) {
       console.error(`Loaded ${specifier}`);
+    }
     const resolved = nextResolve(specifier, context);
     if (!Object.hasOwn(STAND_INS, specifier)) return resolved;
     const source = FETCH_TOKEN + STAND_INS[specifier](resolved.url);
