@@ -3,7 +3,6 @@ import { isBlank, type ChatRequest, type Format, type Tool } from '#core';
 import { fitSchema, unenforceablePart } from '../anthropic/anthropic.schema.js';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { CallDraft, type Members } from '../provider/call-draft.js';
-import { joinText } from '../provider/content.js';
 import { effortFor } from '../provider/effort.js';
 import { EARLIER_REASONING, LARGE_CAP } from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
@@ -30,8 +29,7 @@ function prepareConverseCall(call: CallDraft): ProviderCall {
   const { members, format } = call;
   // It has no way to forbid a tool but not to offer it.
   const tools = call.toolChoice === 'none' ? [] : call.functions();
-  const { system, turns } = call.splitConversation();
-  const instructions = joinText(system.flatMap(({ parts }) => [...parts]));
+  const { instructions, turns } = call.splitConversation();
   if (!isBlank(instructions)) members.system = [{ text: instructions }];
   members.messages = new ConversationEncoder(call, tools.length > 0).turns(turns);
   if (tools.length > 0) members.toolConfig = toolConfigOf(call, tools);

@@ -3,7 +3,6 @@ import type { ChatRequest, Format, JsonObject, Tool } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { without } from '../json/json-values.js';
 import { CallDraft, type Members } from '../provider/call-draft.js';
-import { joinText } from '../provider/content.js';
 import { budgetOf, effortFor } from '../provider/effort.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
 import { mapSchema, someSchema } from '../provider/schemas.js';
@@ -29,8 +28,7 @@ export const geminiDialect: ProviderDialect = {
 function prepareGeminiCall(call: CallDraft): ProviderCall {
   const { members, request, format, model } = call;
   const tools = call.functions();
-  const { system, turns } = call.splitConversation();
-  const instructions = joinText(system.flatMap(({ parts }) => [...parts]));
+  const { instructions, turns } = call.splitConversation();
   if (instructions !== '') members.systemInstruction = { parts: [{ text: instructions }] };
   members.contents = encodeContents(turns, call);
   if (tools.length > 0) setTools(call, tools);

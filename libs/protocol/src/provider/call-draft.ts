@@ -5,6 +5,7 @@ import type {
   JsonBody,
   JsonObject,
   Message,
+  Text,
   Sampling,
   Tool,
   ToolChoice,
@@ -22,6 +23,7 @@ import {
   withFunctionCalls,
 } from './function-names.js';
 import type { Quirks } from './quirks.js';
+import { joinText } from './content.js';
 import { AFFORDABLE_CAP, CALLERS_BODY } from './refusable.js';
 import { assertTranslatable, unsupported } from './unsupported.js';
 
@@ -142,8 +144,8 @@ export class CallDraft {
     return this.withAdditions(own, (added) => added).map(withFunctionCalls);
   }
 
-  /** For a translation: the system messages that open the conversation, and the rest with any later one as the user's. */
-  splitConversation(): { system: Message[]; turns: Message[] } {
+  /** For a translation: the text of the system messages that open the conversation, and the rest with any later one as the user's. */
+  splitConversation(): { instructions: Text; turns: Message[] } {
     const messages = this.conversation();
     const firstOther = messages.findIndex(({ role }) => role !== 'system');
     // A system message that stands alone is the question.
@@ -154,7 +156,10 @@ export class CallDraft {
         message.role === 'system' ? { ...message, role: 'user' } : message,
       );
     if (turns.at(-1)?.role === 'assistant') throw unsupported('assistant prefill');
-    return { system: messages.slice(0, split), turns };
+    return {
+      instructions: joinText(messages.slice(0, split).flatMap(({ parts }) => [...parts])),
+      turns,
+    };
   }
 
   /** The same for messages in any form, which `encode` gives to the additions. */

@@ -28,6 +28,20 @@ export function kindByStatus(sdk: Sdk, status: number): ErrorKind {
   return status === 503 || status === 529 ? 'overload' : kindOfOtherStatus(status);
 }
 
-export function kindOfOtherStatus(status: number): ErrorKind {
+const USUAL_KINDS = new Map<number, ErrorKind>([
+  [401, 'bad_key'],
+  [402, 'no_credit'],
+  [403, 'forbidden'],
+  [404, 'not_found'],
+  [429, 'rate_limit'],
+  [503, 'overload'],
+]);
+
+/** For a provider whose SDK has no such family. */
+export function usualKindOf(status: number): ErrorKind {
+  return USUAL_KINDS.get(status) ?? kindOfOtherStatus(status);
+}
+
+function kindOfOtherStatus(status: number): ErrorKind {
   return status >= 400 && status < 500 && status !== 408 ? 'bad_request' : 'server_error';
 }

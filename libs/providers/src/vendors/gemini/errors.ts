@@ -1,15 +1,6 @@
 // https://ai.google.dev/gemini-api/docs/troubleshooting
 import type { ErrorKind, ProviderError } from '../../vendor.js';
-import { kindOfOtherStatus } from '../typed-errors.js';
-
-const BY_STATUS = new Map<number, ErrorKind>([
-  [401, 'bad_key'],
-  [402, 'no_credit'],
-  [403, 'forbidden'],
-  [404, 'not_found'],
-  [429, 'rate_limit'],
-  [503, 'overload'],
-]);
+import { usualKindOf } from '../typed-errors.js';
 
 export function classifyGoogle(error: ProviderError): ErrorKind {
   const { status, type, code, detailCode, message, quota, sentTokens } = error;
@@ -29,5 +20,5 @@ export function classifyGoogle(error: ProviderError): ErrorKind {
   if (status === 404 && /^(?:models\/|Publisher Model )/i.test(message)) return 'no_such_model';
   if (quota?.id.includes('InputTokens') && sentTokens > quota.value) return 'over_limit_alone';
   if (quota?.id.includes('PerDay')) return 'daily_limit';
-  return BY_STATUS.get(status) ?? kindOfOtherStatus(status);
+  return usualKindOf(status);
 }

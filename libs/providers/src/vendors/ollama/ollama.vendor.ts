@@ -1,20 +1,11 @@
 import { ollamaDialect } from '#protocol';
-import type { ErrorKind, Vendor } from '../../vendor.js';
+import type { Vendor } from '../../vendor.js';
 import { keyedAccount } from '../keyed-account.js';
-import { kindOfOtherStatus } from '../typed-errors.js';
+import { usualKindOf } from '../typed-errors.js';
 
 const PATHS = { chat: '/api/chat', embeddings: '/api/embed' };
 /** Its address for Chat Completions is often pasted as the base, but its own API is the one that we call. */
 const API_SUFFIX = /\/(v1|api)\/?(?=\?|$)/;
-
-const KINDS = new Map<number, ErrorKind>([
-  [401, 'bad_key'],
-  [402, 'no_credit'],
-  [403, 'forbidden'],
-  [404, 'not_found'],
-  [429, 'rate_limit'],
-  [503, 'overload'],
-]);
 
 export const ollama: Vendor = {
   needsApiKey: false,
@@ -40,7 +31,7 @@ export const ollama: Vendor = {
       return 'lacks_feature';
     }
     if (status === 503 && /server busy|pending requests/.test(message)) return 'queue_full';
-    return KINDS.get(status) ?? kindOfOtherStatus(status);
+    return usualKindOf(status);
   },
 
   starter: {
