@@ -7,6 +7,7 @@ import {
   freePort,
   GATEWAY_MAIN,
   simulated,
+  startHttpServer,
   startProcess,
   startSimulator,
   tempDir,
@@ -75,6 +76,20 @@ it('gives the mend for a wrong key, address or name, and prints no key', async (
   expect(output).toContain('  away: no model works');
   expect(output).not.toMatch(/-key-/);
   expect(code).toBe(1);
+});
+
+it("offers the nearest of the provider's own names for a misspelt one", async () => {
+  const { url } = await startHttpServer(({ method }, response) => {
+    const error = { code: 'model_not_found', message: 'The model does not exist.' };
+    response.writeHead(method === 'GET' ? 200 : 404, { 'content-type': 'application/json' });
+    response.end(JSON.stringify(method === 'GET' ? { data: [{ id: 'house-model' }] } : { error }));
+  });
+  const providers = { own: { type: 'openai', baseUrl: `${url}/v1` } };
+  const { output } = await doctor({
+    providers,
+    routes: { default: { models: ['own/house-modle'] } },
+  });
+  expect(output).toContain('Did you mean "house-model"?');
 });
 
 it('prints each row as it comes, and tries PROVIDER/* with a name that the catalog has', async () => {

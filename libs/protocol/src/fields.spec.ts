@@ -28,6 +28,8 @@ const TARGETS = [
     together: 'moonshotai/Kimi-K2.5',
     vllm: 'Qwen/Qwen3.6-27B',
     xai: 'grok-4.7',
+    gemini: 'gemini-3.8-flash',
+    bedrock: 'us.amazon.nova-2-lite-v1:0',
   }).map(([type, name]) => ['qwen', { type, name }]),
 ];
 
@@ -62,6 +64,8 @@ describe.each(CALLERS)('on %s', (caller) => {
   }
 
   function expectHeard(path, others, target) {
+    // These two take it in the URL, which is held to their SDKs' elsewhere.
+    if (path === 'stream' && ['gemini', 'bedrock'].includes(target[1].type)) return;
     const without = others.reduce((body, other) => withField(body, other, shaping[other]), base);
     const before = outcomeOf(without, target);
     const after = outcomeOf(withField(without, path, shaping[path]), target);

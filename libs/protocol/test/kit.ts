@@ -63,7 +63,7 @@ const resolved = new Map<string, Model>();
 /** As a config would give it. */
 export function modelOf({ type, ...settings }: { type: string }): Model {
   const text = JSON.stringify({
-    providers: { p: { type, apiKey: 'key' } },
+    providers: { p: { type, apiKey: 'key', region: type === 'bedrock' ? 'us-east-1' : undefined } },
     models: { m: { provider: 'p', ...settings } },
     routes: { default: { models: ['m'] } },
   });
