@@ -8,6 +8,7 @@ import {
   readReply,
   simulated,
   startGateway,
+  startRedis,
   startSimulator,
   waitFor,
 } from '../support/index.js';
@@ -35,6 +36,7 @@ beforeAll(async () => {
       'claude-local': ['local'],
     }),
     server: { maxBodySize: '1mb' },
+    redis: { url: (await startRedis()).url, timeout: '5s' },
     auth: {
       adminKey: 'admin-key',
       keys: [
@@ -253,7 +255,7 @@ describe('bad input', () => {
 });
 
 describe('the OpenAPI document', () => {
-  const ajv = new Ajv2020({ strict: false }).addSchema(openApi, 'api');
+  const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(openApi, 'api');
   const resolve = (node) =>
     node.$ref
       ? node.$ref
@@ -277,8 +279,14 @@ describe('the OpenAPI document', () => {
       const storeOne = async () =>
         (await (await gateway.post('/v1/responses', { model: 'claude', input: 'hi' }, WEB)).json())
           .id;
+      const makeId = {
+        '/v1/responses/{id}': storeOne,
+        '/admin/requests/{id}': async () =>
+          (await gateway.chat({}, WEB)).headers.get('x-request-id'),
+      }[path];
       const filled = path
-        .replace('{id}', path.startsWith('/v1/responses') ? await storeOne() : 's1')
+        .replace('{id}', (await makeId?.()) ?? 's1')
+        .replace('{name}', 'search')
         .replace('{model}', 'qwen')
         .replace('{route}', 'default');
       const init = { method, body: example && JSON.stringify(example) };

@@ -62,7 +62,7 @@ async function spentInTheEnd() {
   await Promise.all(replicas.map(({ close }) => close()));
   const reader = await startLimitsReplica(replicas[0].live.current);
   const [{ ratio }] = await reader.gauge.spendRatios();
-  const { rows } = await reader.ledger.report(2);
+  const { rows } = await reader.usage(2);
   const reported = rows.reduce((sum, { costUsd }) => sum + costUsd, 0);
   return { limited: Math.round(ratio * 1e6), reported: Math.round(reported * 1e6) };
 }
@@ -113,18 +113,18 @@ describe('limits while Redis is frozen', () => {
   });
 
   it('write back spend once, whichever side of the outage each call began and ended on', async () => {
-    const [{ begin, exchangeFor, call, ledger }] = await start(1, { spend: '1/day' });
+    const [{ begin, exchangeFor, call, usage }] = await start(1, { spend: '1/day' });
     const hold = () => begin(exchangeFor({ key, maxTokens: 5000 }));
     const [endsUnheard, endsWhileDown] = [await hold(), await hold()];
 
     await redis.freeze();
     await endsUnheard({ outputTokens: 1 });
     const admittedUnheard = call({ key }, { outputTokens: 20 });
-    await Promise.all([ledger.report(1), admittedUnheard, freeze()]);
+    await Promise.all([usage(1), admittedUnheard, freeze()]);
     await endsWhileDown({ outputTokens: 300 });
     await call({ key }, { outputTokens: 4000 });
     const endsAfter = await hold();
-    expect(await ledger.report(1)).toMatchObject({
+    expect(await usage(1)).toMatchObject({
       complete: false,
       rows: [{ outputTokens: 4321 }],
     });

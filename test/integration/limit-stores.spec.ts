@@ -147,7 +147,7 @@ describe('the Redis store', () => {
     const [spend, id] = [meter('spend', 100), randomUUID()];
     await admit(redisStore, ticketOf([spend, 50]), id);
     for (const mode of modes) await redisStore.settle(id, [{ meter: spend, amount: 20 }], mode);
-    expect(await redisStore.readSpend([spend])).toEqual([20]);
+    expect(await redisStore.readLevels([spend])).toEqual([20]);
   });
 
   it('takes arrears once, however often they are sent', async () => {
@@ -155,7 +155,7 @@ describe('the Redis store', () => {
     for (let i = 0; i < 3; i++) {
       await redisStore.settle(id, [{ meter: spend, amount: 9 }], 'arrears');
     }
-    expect(await redisStore.readSpend([spend])).toEqual([9]);
+    expect(await redisStore.readLevels([spend])).toEqual([9]);
   });
 
   it('ignores an admission that arrives after it was called off', async () => {
@@ -172,7 +172,7 @@ describe('the Redis store', () => {
     const subject = { scope: 'key' as const, name: 'batch', limits };
     const [day, month] = metersOf(subject, link.keys, 'normal', Date.UTC(2027, 0, 2, 12));
 
-    expect(await redisStore.readSpend([day, month])).toEqual([1.5e9, 41.5e9]);
+    expect(await redisStore.readLevels([day, month])).toEqual([1.5e9, 41.5e9]);
     expect((await admit(redisStore, ticketOf([day, 0.5e9 + 1]))).granted).toBe(false);
     expect((await admit(redisStore, ticketOf([day, 0.5e9]))).granted).toBe(true);
     await redis.client.del(month.key);

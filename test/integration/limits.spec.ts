@@ -216,14 +216,14 @@ describe.each(['in the process', 'in Redis'])('limits %s', (where) => {
   describe('the usage report', () => {
     it('sums calls by day, model, key and tenant', async () => {
       const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.UTC(2031, 0, 31, 23));
-      const { call, ledger } = await start(keyWith(undefined, { trusted: true }));
+      const { call, usage } = await start(keyWith(undefined, { trusted: true }));
       const acme = { key, headers: { 'x-tenant-id': '__proto__\tinc' } };
       await call({ key }, { inputTokens: 1 });
       clock.mockReturnValue(Date.UTC(2031, 1, 1, 1));
       await call(acme, { inputTokens: 10, cachedTokens: 4, outputTokens: 2 });
       await call(acme, { inputTokens: 20, cacheWriteTokens: 5, outputTokens: 3 });
 
-      const { rows, complete } = await ledger.report(2);
+      const { rows, complete } = await usage(2);
       expect(complete).toBe(true);
       expect(rows).toMatchObject([
         { day: '2031-02-01', model: 'paid', key: 'app', tenant: '__proto__\tinc', requests: 2 },
@@ -235,15 +235,15 @@ describe.each(['in the process', 'in Redis'])('limits %s', (where) => {
         cacheWriteTokens: 5,
         outputTokens: 5,
       });
-      expect((await ledger.report(1)).rows).toHaveLength(1);
+      expect((await usage(1)).rows).toHaveLength(1);
     });
 
     it('lumps made-up tenants together past 200, but never a listed one', async () => {
-      const { call, ledger } = await start({ tenants: { acme: {} } });
+      const { call, usage } = await start({ tenants: { acme: {} } });
       const callAs = (tenant) => call({ headers: { 'x-tenant-id': tenant } }, { outputTokens: 1 });
       await tally(500, (i) => callAs(`t${i}`));
       await callAs('acme');
-      const { rows } = await ledger.report(1);
+      const { rows } = await usage(1);
       expect(rows).toHaveLength(202);
       expect(rows.find(({ tenant }) => tenant === '(other)')?.requests).toBe(300);
       expect(rows.find(({ tenant }) => tenant === 'acme')?.requests).toBe(1);

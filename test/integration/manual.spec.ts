@@ -32,7 +32,7 @@ function load(config) {
   const text = stringify(config);
   const variables = [...text.matchAll(/\$\{(\w+)\}/g)].map(([, name]) => [
     name,
-    name === 'REDIS_URL' ? 'redis://redis' : name,
+    { REDIS_URL: 'redis://redis', SLACK_WEBHOOK: 'https://hooks.example' }[name] ?? name,
   ]);
   expect(fitsSchema(config) || fitsSchema.errors).toBe(true);
   return parseConfig(text, Object.fromEntries(variables), VENDORS);

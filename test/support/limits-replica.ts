@@ -4,11 +4,13 @@ import { NestFactory } from '@nestjs/core';
 import { defer, lastValueFrom } from 'rxjs';
 import { Authenticator, AuthModule } from '#auth';
 import { LiveConfig, parseConfig, type Config } from '#config';
-import { costInNanos, Exchange, Log, NO_USAGE, type Usage } from '#core';
+import { costInNanos, Exchange, Log, NO_USAGE, Notices, type Usage } from '#core';
 import { chatOperation, countTokensCodec } from '#protocol';
 import { VENDORS } from '#providers';
 import {
+  DAY_MS,
   ModelQuotas,
+  periodAt,
   RateLimitInterceptor,
   RateLimitModule,
   RetryBudget,
@@ -67,8 +69,9 @@ export async function startLimitsReplica(config: Config) {
     providers: [
       { provide: LiveConfig, useValue: live },
       { provide: Log, useValue: log },
+      { provide: Notices, useValue: { isOn: false } },
     ],
-    exports: [LiveConfig, Log],
+    exports: [LiveConfig, Log, Notices],
   };
   const app = await NestFactory.createApplicationContext(
     { module: class Replica {}, imports: [globals, RedisModule, RateLimitModule, AuthModule] },
@@ -133,7 +136,13 @@ export async function startLimitsReplica(config: Config) {
     fleet: app.get(Fleet),
     quotas: app.get(ModelQuotas),
     retries: app.get(RetryBudget),
-    ledger: app.get(UsageLedger),
+    /** The last `days` days, by day, model, key and tenant. */
+    usage: (days: number) =>
+      app.get(UsageLedger).report({
+        from: periodAt('day', Date.now() - (days - 1) * DAY_MS).name,
+        to: periodAt('day', Date.now()).name,
+        groupBy: ['day', 'model', 'key', 'tenant'],
+      }),
     gauge: app.get(SpendGauge),
     exchangeFor,
     begin,

@@ -5,7 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { GatewayErrorFilter } from '#chat';
 import type { ServerSettings } from '#config';
-import { noteNewConnection } from '#core';
+import { invalidRequest, noteNewConnection } from '#core';
 
 /** Room for a burst of connections while the event loop is busy. The system caps it at its own limit. */
 const BACKLOG = 8192;
@@ -14,7 +14,7 @@ const REQUEST_TIMEOUT_MS = 300_000;
 /** A percent-encoded session id. */
 const LONGEST_PATH_PARAMETER = 4096;
 
-const NEST_OPTIONS = { logger: false, abortOnError: false } as const;
+const NEST_OPTIONS = { logger: false, abortOnError: false, bodyParser: false } as const;
 
 export async function createApiApplication(
   module: DynamicModule,
@@ -34,8 +34,11 @@ export async function createApiApplication(
   // Fastify remembers the parser only of a type that is listed by name.
   fastify.addContentTypeParser(['application/json', '*'], (_request, _body, done) => done(null));
   fastify.server.on('connection', noteNewConnection);
-  const options = { ...NEST_OPTIONS, bodyParser: false };
-  const application = await NestFactory.create<NestFastifyApplication>(module, adapter, options);
+  const application = await NestFactory.create<NestFastifyApplication>(
+    module,
+    adapter,
+    NEST_OPTIONS,
+  );
   return application;
 }
 
@@ -44,7 +47,17 @@ export function createOpsApplication(module: DynamicModule): Promise<NestFastify
     forceCloseConnections: true,
     routerOptions: { maxParamLength: LONGEST_PATH_PARAMETER },
   });
+  // `curl -d` labels its body as a form.
+  adapter.getInstance().removeAllContentTypeParsers();
+  adapter.getInstance().addContentTypeParser('*', { parseAs: 'buffer' }, readJson);
   return NestFactory.create<NestFastifyApplication>(module, adapter, NEST_OPTIONS);
+}
+
+function readJson(_: FastifyRequest, body: Buffer): Promise<unknown> {
+  const text = new TextDecoder().decode(body).trim();
+  return Promise.try((): unknown => (text === '' ? undefined : JSON.parse(text))).catch(() => {
+    throw invalidRequest('The body is not valid JSON.');
+  });
 }
 
 /** Gives the port, and a URL by which this machine reaches it. */

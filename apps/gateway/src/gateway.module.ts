@@ -4,9 +4,10 @@ import { LiveConfig } from '#config';
 import { Log } from '#core';
 import { LifecycleModule } from '#ops';
 import { RedisModule } from '#redis';
+import { NoticesModule } from '#telemetry';
 
 /** The root of the API port. */
-@Module({ imports: [RedisModule, ChatModule, LifecycleModule] })
+@Module({ imports: [RedisModule, NoticesModule, ChatModule, LifecycleModule] })
 export class GatewayModule {
   static of(config: LiveConfig, log: Log): DynamicModule {
     const providers = [

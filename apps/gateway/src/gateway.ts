@@ -1,10 +1,18 @@
-import { Authenticator } from '#auth';
+import { Authenticator, Registry } from '#auth';
 import { Breakers } from '#circuit';
 import { LiveConfig, type Config } from '#config';
-import { ConfigReloader, Drain, OpsModule, type ConfigSource, type SimulatorControls } from '#ops';
-import { SpendGauge, UsageLedger } from '#ratelimit';
-import { Fleet } from '#redis';
-import { createLog, LogOutput } from '#telemetry';
+import { Notices } from '#core';
+import {
+  AuditTrail,
+  ConfigReloader,
+  Drain,
+  OpsModule,
+  type ConfigSource,
+  type SimulatorControls,
+} from '#ops';
+import { SpendGauge, Standings, UsageLedger } from '#ratelimit';
+import { Fleet, Keys } from '#redis';
+import { createLog, LogOutput, RequestRecords } from '#telemetry';
 import { createApiApplication, createOpsApplication, listen } from './applications.js';
 import { tuneGarbageCollector } from './garbage-collector.js';
 import { GatewayModule } from './gateway.module.js';
@@ -21,12 +29,13 @@ interface Options {
   /** The file to follow, if the config came from one. */
   readonly source?: ConfigSource;
   readonly simulator?: SimulatorControls;
+  readonly isDev?: boolean;
 }
 
 /** Opens both ports, and serves until SIGTERM or SIGINT has drained the replica. */
 export async function runGateway(
   initial: Config,
-  { source, simulator }: Options,
+  { source, simulator, isDev = false }: Options,
 ): Promise<Addresses> {
   tuneGarbageCollector();
   const { server } = initial;
@@ -39,7 +48,8 @@ export async function runGateway(
   drain.watch(api.getHttpServer());
   const { port, url: apiUrl } = await listen(api, server.host, server.port);
 
-  const reloader = source && new ConfigReloader(source, config, log);
+  const audit = new AuditTrail(api.get(Fleet), api.get(Keys), log);
+  const reloader = source && new ConfigReloader(source, config, log, audit, api.get(Notices));
   const ops = await createOpsApplication(
     OpsModule.of({
       config,
@@ -47,6 +57,11 @@ export async function runGateway(
       apiUrl,
       simulator,
       reloader,
+      isDev,
+      audit,
+      registry: api.get(Registry),
+      records: api.get(RequestRecords),
+      standings: api.get(Standings),
       fleet: api.get(Fleet),
       authenticator: api.get(Authenticator),
       breakers: api.get(Breakers),

@@ -2,6 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
 import { ConfigError } from '#config';
+import { CommandError } from './commands/keys/admin-client.js';
+import { keysCommand } from './commands/keys/keys.js';
 import type { ListenOptions } from './commands/listen-options.js';
 
 const { version } = JSON.parse(
@@ -60,6 +62,8 @@ program
     process.stdout.write('', () => process.exit());
   });
 
+program.addCommand(keysCommand());
+
 program.hook('preAction', (_, command) => {
   program.setOptionValue('config', command.opts<Partial<Options>>().config);
 });
@@ -71,6 +75,8 @@ try {
   if (error instanceof ConfigError) {
     const file = program.opts<Partial<Options>>().config ?? 'The config from the environment';
     for (const problem of error.problems) console.error(`${file}: ${problem}`);
+  } else if (error instanceof CommandError) {
+    console.error(message);
   } else if (syscall === 'listen' || syscall === 'getaddrinfo') {
     console.error(`${message}. Choose another address, or another port with --port or --ops-port.`);
   } else {

@@ -2,17 +2,24 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config';
 import { GatewayError, Log, type Caller } from '#core';
-import { ANONYMOUS, callerOfKey, onBehalfOf } from './callers.js';
-import { bearerOf, credentialsOf, digestOf, LONGEST_CREDENTIAL } from './credentials.js';
+import { ANONYMOUS, callerOfKey, onBehalfOf, type Check } from './callers.js';
+import {
+  bearerOf,
+  credentialsOf,
+  digestOf,
+  KEY_PREFIX,
+  LONGEST_CREDENTIAL,
+} from './credentials.js';
 import { KeySet } from './key-set.js';
 import { LoginThrottle } from './login-throttle.service.js';
+import { Registry } from './registry/registry.service.js';
 import { looksLikeToken, TokenVerifier } from './token-verifier.js';
 import { refuseWebPages } from './web-pages.js';
 
 /** The keys and tokens that one config accepts. */
 interface Verifiers {
   /** By the digest of the key. */
-  readonly keys: ReadonlyMap<string, Caller>;
+  readonly keys: ReadonlyMap<string, Check>;
   readonly tokens?: TokenVerifier;
 }
 
@@ -25,6 +32,7 @@ export class Authenticator {
 
   constructor(
     private readonly throttle: LoginThrottle,
+    private readonly registry: Registry,
     private readonly log: Log,
   ) {}
 
@@ -34,14 +42,16 @@ export class Authenticator {
     remoteAddress: string | undefined,
     config: Config,
   ): Caller | Promise<Caller> {
-    if (!config.auth.required) {
+    const { required, hasStoredKeys } = config.auth;
+    if (!required) {
       refuseWebPages(headers, config.auth);
-      return onBehalfOf(ANONYMOUS, headers, config);
+      // `dev` can make keys without requiring one.
+      if (!hasStoredKeys) return onBehalfOf(ANONYMOUS, headers, config);
     }
 
     const { keys, tokens } = this.verifiersOf(config);
     const credentials = credentialsOf(headers);
-    if (credentials.length === 0) {
+    if (credentials.length === 0 && required) {
       const message = 'No API key was sent. Send it as "Authorization: Bearer KEY" or x-api-key.';
       throw new GatewayError('unauthorized', message);
     }
@@ -49,13 +59,19 @@ export class Authenticator {
       const reason = `The API key or token is longer than ${LONGEST_CREDENTIAL} characters.`;
       return this.throttle.refuse(reason, remoteAddress);
     }
+    let problem: string | undefined;
     for (const credential of credentials) {
-      const caller = keys.get(digestOf(credential));
-      if (caller) return caller.key?.trusted ? onBehalfOf(caller, headers, config) : caller;
+      const check = this.checkKey(digestOf(credential), keys);
+      if (check && 'caller' in check) {
+        const { caller } = check;
+        return caller.key?.trusted ? onBehalfOf(caller, headers, config) : caller;
+      }
+      problem ??= check?.problem;
     }
+    if (!required && problem === undefined) return onBehalfOf(ANONYMOUS, headers, config);
 
     const token = credentials.find(looksLikeToken);
-    if (!tokens || !token) return this.throttle.refuse('The API key is not valid.', remoteAddress);
+    if (!tokens || !token) return this.refuseKey(problem, credentials, remoteAddress);
     return tokens
       .check(token)
       .then((check) =>
@@ -79,12 +95,34 @@ export class Authenticator {
     return this.throttle.refuse('The admin key is not valid.', remoteAddress);
   }
 
+  /** Undefined for a key that is not known. */
+  private checkKey(digest: string, fileKeys: Verifiers['keys']): Check | undefined {
+    const check = this.registry.copy.check(digest) ?? fileKeys.get(digest);
+    const expiresAt = check && 'caller' in check ? check.caller.key?.expiresAt : undefined;
+    if (expiresAt === undefined || Date.now() < expiresAt) return check;
+    return { problem: `The API key expired at ${new Date(expiresAt).toISOString()}.` };
+  }
+
+  private refuseKey(
+    problem: string | undefined,
+    credentials: readonly string[],
+    remoteAddress: string | undefined,
+  ): Promise<never> {
+    const mayBeStored = credentials.some((credential) => credential.startsWith(KEY_PREFIX));
+    // Clients give up on a 401, and retry a 503, which another replica may then take.
+    if (problem === undefined && mayBeStored && !this.registry.isLoaded) {
+      const message = 'This replica has not been able to read the keys yet. Try again shortly.';
+      throw new GatewayError('overloaded', message, { retryAfterMs: 1000 });
+    }
+    return this.throttle.refuse(problem ?? 'The API key is not valid.', remoteAddress);
+  }
+
   private verifiersOf(config: Config): Verifiers {
     let verifiers = this.verifiers.get(config);
     if (!verifiers) {
       const { keys, jwt } = config.auth;
       verifiers = {
-        keys: new Map(keys.map((key) => [digestOf(key.key), callerOfKey(key)])),
+        keys: new Map(keys.map((key) => [digestOf(key.key), { caller: callerOfKey(key) }])),
         tokens: jwt && new TokenVerifier(jwt, this.keySetAt(jwt.jwksUrl), config),
       };
       this.verifiers.set(config, verifiers);

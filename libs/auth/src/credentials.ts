@@ -1,8 +1,11 @@
-import { hash } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 
 /** Room for a JWT with many claims. */
 export const LONGEST_CREDENTIAL = 8192;
+
+/** Begins each key that Seawall makes, so that people and secret scanners can tell it. */
+export const KEY_PREFIX = 'sw-';
 
 const BEARER = /^bearer +/i;
 
@@ -27,4 +30,8 @@ export function credentialsOf(headers: IncomingHttpHeaders): string[] {
  */
 export function digestOf(secret: string): string {
   return hash('sha256', secret, 'base64');
+}
+
+export function makeKey(): string {
+  return KEY_PREFIX + randomBytes(24).toString('hex');
 }

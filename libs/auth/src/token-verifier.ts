@@ -1,12 +1,10 @@
 import { errors, jwtVerify, type JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
-import type { Config, JwtSettings } from '#config';
+import { tenantNamed, type Config, type JwtSettings } from '#config';
 import { GatewayError, type Caller } from '#core';
-import { callerOf, LONGEST_NAME, tenantNamed, tierNamed } from './callers.js';
+import { callerOf, LONGEST_NAME, tierNamed, type Check } from './callers.js';
 import { digestOf } from './credentials.js';
 import type { KeySet } from './key-set.js';
-
-export type TokenCheck = { readonly caller: Caller } | { readonly problem: string };
 
 const JWT_SHAPE = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 const CLOCK_TOLERANCE_SECONDS = 5;
@@ -31,7 +29,7 @@ export class TokenVerifier {
   ) {}
 
   /** Rejects only when the JWKS is unavailable. */
-  async check(token: string): Promise<TokenCheck> {
+  async check(token: string): Promise<Check> {
     const digest = digestOf(token);
     const known = this.verified.get(digest);
     if (known && Date.now() < known.until) return known;
@@ -55,8 +53,8 @@ export class TokenVerifier {
     return check;
   }
 
-  private callerOf(claims: JWTPayload): TokenCheck {
-    const { issuer, tierClaim, tenantClaim } = this.settings;
+  private callerOf(claims: JWTPayload): Check {
+    const { issuer, tierClaim, tenantClaim, routes } = this.settings;
     const user = nameFrom(claims.sub);
     if (user === undefined) return { problem: badClaim('sub') };
     const claimedTenant =
@@ -67,7 +65,8 @@ export class TokenVerifier {
       return { problem: badClaim(tenantClaim) };
     }
     const tier = tierNamed(claims[tierClaim], this.config);
-    return { caller: callerOf(`jwt:${JSON.stringify(issuer)}:${user}`, { user, tier, tenant }) };
+    const credentialId = `jwt:${JSON.stringify(issuer)}:${user}`;
+    return { caller: callerOf(credentialId, { user, tier, tenant, routes }) };
   }
 }
 

@@ -12,6 +12,7 @@ import { Hooks } from './hooks/hooks.service.js';
 import { BodyParser } from './http/body-parser.js';
 import { GatewayErrorFilter } from './http/gateway-error.filter.js';
 import { BufferShares } from './http/buffer-shares.js';
+import { MeController } from './me.controller.js';
 import { ModelsController } from './models.controller.js';
 import { ResponsesController } from './responses/responses.controller.js';
 import { SessionsController } from './simple-api/sessions.controller.js';
@@ -26,7 +27,13 @@ import { SessionsController } from './simple-api/sessions.controller.js';
     RateLimitModule,
     TelemetryModule,
   ],
-  controllers: [ChatController, ModelsController, ResponsesController, SessionsController],
+  controllers: [
+    ChatController,
+    MeController,
+    ModelsController,
+    ResponsesController,
+    SessionsController,
+  ],
   providers: [
     BodyParser,
     BufferShares,

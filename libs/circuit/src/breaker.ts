@@ -33,7 +33,7 @@ type BreakerRequest = Pick<Exchange, 'caller' | 'demand'>;
 export interface BreakerEvents {
   /** Not for a rest with the same cause as the last, unless the model has answered in between. */
   onRest(model: Model, cause: string, forMs: number): void;
-  onTransition(model: Model, from: BreakerState, to: BreakerState): void;
+  onTransition(model: Model, from: BreakerState, to: BreakerState, epoch: string): void;
   /** The other replicas should read this breaker again. */
   onChange(model: Model): void;
 }
@@ -41,7 +41,7 @@ export interface BreakerEvents {
 /** One model's breaker as this replica sees it: the fleet's while Redis answers, else its own. */
 export class Breaker {
   private readonly mirror = new BreakerMirror((from, to) =>
-    this.events.onTransition(this.model, from, to),
+    this.events.onTransition(this.model, from, to, this.snapshot.epoch),
   );
   private readonly pending = new PendingCalls();
   private snapshot = FIRST_SNAPSHOT;

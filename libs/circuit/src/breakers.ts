@@ -4,9 +4,10 @@ import {
   type OnApplicationBootstrap,
 } from '@nestjs/common';
 import { LiveConfig, type Config, type Model } from '#config';
-import { GatewayError, Log } from '#core';
+import { GatewayError, Log, Notices } from '#core';
 import { Fleet } from '#redis';
 import { Breaker, type BreakerEvents } from './breaker.js';
+import { noticeOfTransition } from './breaker-notice.js';
 import type { BreakerReport } from './breaker-report.js';
 import { RedisBreakerStore } from './redis-breaker.store.js';
 
@@ -27,9 +28,9 @@ export class Breakers implements OnApplicationBootstrap, BeforeApplicationShutdo
     onChange: (model) => this.fleet.publish(TOPIC, model.id),
     onRest: ({ id, provider }, cause, forMs) =>
       this.log.warn({ model: id, provider: provider.id, cause, forMs }, 'model resting'),
-    onTransition: (model, from, to) => {
+    onTransition: (model, from, to, epoch) => {
       this.log[to === 'open' ? 'warn' : 'info']({ model: model.id, from, to }, 'breaker');
-      for (const listener of this.listeners) listener(model, from, to);
+      for (const listener of this.listeners) listener(model, from, to, epoch);
     },
   };
 
@@ -38,6 +39,7 @@ export class Breakers implements OnApplicationBootstrap, BeforeApplicationShutdo
     private readonly fleet: Fleet,
     private readonly store: RedisBreakerStore,
     private readonly log: Log,
+    private readonly notices: Notices,
   ) {}
 
   /** Reads every breaker before the first request, so that a new replica knows of an outage. */
@@ -47,6 +49,11 @@ export class Breakers implements OnApplicationBootstrap, BeforeApplicationShutdo
     this.fleet.onChange(() => void this.syncAll());
     this.timer = setInterval(() => void this.syncAll(), REREAD_MS).unref();
     await this.syncAll();
+    // Only now, since an outage that a new replica finds is no news.
+    this.onTransition((...transition) => {
+      const notice = noticeOfTransition(...transition);
+      if (notice) this.notices.send(notice);
+    });
   }
 
   async beforeApplicationShutdown(): Promise<void> {

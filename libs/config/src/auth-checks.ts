@@ -15,6 +15,9 @@ export function* checkAuth(file: ConfigFile): Iterable<Problem> {
   yield* exposure(file);
   yield* keys(file);
   yield* tenants(file);
+  for (const route of file.auth?.jwt?.routes ?? []) {
+    yield* reference(['auth', 'jwt', 'routes'], 'route', route, file.routes);
+  }
 }
 
 function* exposure({ server, auth = {} }: ConfigFile): Iterable<Problem> {

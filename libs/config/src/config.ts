@@ -141,16 +141,25 @@ export interface Route {
   readonly knownNames: readonly string[];
 }
 
-export interface ApiKey {
-  readonly name: string;
-  readonly key: string;
+export interface KeySettings {
   readonly trusted: boolean;
-  /** In lower case, and always one of the config's tiers. */
+  /** In lower case. A stored key may outlast its tier. */
   readonly tier?: string;
   readonly tenant?: string;
   /** Route ids. Unset means every route. */
   readonly routes?: readonly string[];
   readonly limits?: Limits;
+  /** In milliseconds since 1970. */
+  readonly expiresAt?: number;
+}
+
+/** A caller's key, from the file or stored, without its value. */
+export interface ApiKey extends KeySettings {
+  readonly name: string;
+}
+
+export interface FileKey extends ApiKey {
+  readonly key: string;
 }
 
 export interface JwtSettings {
@@ -159,6 +168,8 @@ export interface JwtSettings {
   readonly audience: string;
   readonly tierClaim: string;
   readonly tenantClaim?: string;
+  /** Route ids. Unset means every route. */
+  readonly routes?: readonly string[];
 }
 
 export interface AuthSettings {
@@ -166,7 +177,9 @@ export interface AuthSettings {
   readonly required: boolean;
   readonly open: boolean;
   readonly adminKey?: string;
-  readonly keys: readonly ApiKey[];
+  readonly keys: readonly FileKey[];
+  /** There are also keys that were made through the admin API. */
+  readonly hasStoredKeys?: boolean;
   readonly jwt?: JwtSettings;
 }
 
@@ -248,4 +261,5 @@ export interface Config {
   readonly prompts: ReadonlyMap<string, PromptTemplate>;
   readonly tools: ReadonlyMap<string, HttpTool>;
   readonly maxToolRounds: number;
+  readonly notify: readonly { readonly url: string }[];
 }

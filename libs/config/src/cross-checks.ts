@@ -1,8 +1,9 @@
 // Mistakes that no single value shows: names that refer to nothing, and settings that do not fit together.
 import { checkAuth } from './auth-checks.js';
+import type { LimitsEntry } from './caller-schema.js';
 import { reference } from './closest.js';
 import { DEFAULTS } from './defaults.js';
-import type { ConfigFile, LimitsEntry } from './file-schema.js';
+import type { ConfigFile } from './file-schema.js';
 import type { Problem } from './problems.js';
 import { parseTemplate } from './prompt-template.js';
 import { checkProviders } from './provider-checks.js';
@@ -128,14 +129,15 @@ function modelsUnderSpendLimits(file: ConfigFile): Set<string> {
   const tiers = tiersOf(file);
   const everyRoute = Object.keys(file.routes);
   const capsNamedUsers = [...Object.values(tiers), ...Object.values(tenants)].some(capsSpend);
-  const anyoneIsCapped = capsSpend(file.global) || (capsNamedUsers && (auth?.jwt ?? !auth?.keys));
+  const anyoneIsCapped = capsSpend(file.global) || (capsNamedUsers && !auth?.jwt && !auth?.keys);
   const cappedKeys = (auth?.keys ?? []).filter(
     ({ limits, tier = '', tenant = '', trusted }) =>
       [limits, tiers[tier], tenants[tenant]].some(capsSpend) || (trusted && capsNamedUsers),
   );
+  const capped = auth?.jwt && capsNamedUsers ? [...cappedKeys, auth.jwt] : cappedKeys;
   const reached = anyoneIsCapped
     ? everyRoute
-    : cappedKeys.flatMap((key) => key.routes ?? everyRoute);
+    : capped.flatMap(({ routes }) => routes ?? everyRoute);
   const members = [...new Set(reached)].flatMap((id) => file.routes[id]?.models.flat() ?? []);
   return new Set(members.map((member) => member.model));
 }

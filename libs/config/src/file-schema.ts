@@ -1,29 +1,11 @@
 // The config file's shape. What refers to what is checked later, in cross-checks.ts.
 import { z } from 'zod';
+import { entryName, keySettings, limits, routeList } from './caller-schema.js';
 import { providerSchema } from './provider-schema.js';
 import { optionalSecret, secret, withLiteralPassword } from './secrets.js';
-import { freeName, headers, httpUrl, list, named, section, toolName } from './shapes.js';
+import { freeName, headers, httpUrl, list, named, NOT_EMPTY, section, toolName } from './shapes.js';
 import * as value from './values.js';
 import type { Vendors } from './vendor-rules.js';
-
-const NOT_EMPTY = 'The list is empty. Add at least one entry.';
-
-const rate = z.union([
-  value.rate,
-  section({ rate: value.rate, burst: value.burst.optional() }).transform(({ rate, burst }) => ({
-    ...rate,
-    burst: burst ?? rate.burst,
-  })),
-]);
-
-const limits = section({
-  requests: rate.optional(),
-  tokens: rate.optional(),
-  concurrency: value.whole(1).optional(),
-  spend: z.union([value.spendCap.transform((cap) => [cap]), list(value.spendCap)]).optional(),
-  priority: value.oneOf('low', 'normal').optional(),
-  maxWait: value.delay.optional(),
-});
 
 const timeouts = section({
   connect: value.duration,
@@ -81,15 +63,7 @@ const redis = section({
   whenDown: value.oneOf('share', 'reject'),
 }).partial();
 
-const apiKey = section({
-  name: value.word.pipe(freeName),
-  key: secret,
-  trusted: value.flag.optional(),
-  tier: value.word.toLowerCase().optional(),
-  tenant: value.word.optional(),
-  routes: list(value.word).min(1, NOT_EMPTY).optional(),
-  limits: limits.optional(),
-});
+const apiKey = section({ name: entryName, key: secret, ...keySettings.shape });
 
 const auth = section({
   open: value.flag,
@@ -101,6 +75,7 @@ const auth = section({
     audience: value.word,
     tierClaim: value.word.optional(),
     tenantClaim: value.word.optional(),
+    routes: routeList.optional(),
   }),
 }).partial();
 
@@ -197,12 +172,12 @@ export const fileSchemaOf = (vendors: Vendors) =>
     memory: memory.optional(),
     prompts: named(value.text, freeName).optional(),
     tools: named(tool, toolName).optional(),
+    notify: list(section({ url: httpUrl })).optional(),
     maxToolRounds: value.whole(1, 50).optional(),
   });
 
 export type ConfigFile = z.output<ReturnType<typeof fileSchemaOf>>;
 export type ProviderEntry = ConfigFile['providers'][string];
-export type LimitsEntry = z.output<typeof limits>;
 export type ModelEntry = z.output<typeof model>;
 export type RouteEntry = z.output<typeof route>;
 

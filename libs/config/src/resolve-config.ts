@@ -11,9 +11,10 @@ import { mapEntries } from './entries.js';
 import type { ConfigFile } from './file-schema.js';
 import { NamedModels } from './named-models.js';
 import { parseTemplate } from './prompt-template.js';
-import { resolveLimits } from './resolve-limits.js';
+import { resolveKeySettings, resolveLimits } from './resolve-limits.js';
 import { resolveModels } from './resolve-models.js';
 import { resolveRoutes } from './resolve-routes.js';
+import { listTenants } from './tenants.js';
 import { compileArgumentCheck, NO_PARAMETERS } from './tool-schema.js';
 import type { Vendors } from './vendor-rules.js';
 
@@ -31,10 +32,7 @@ export function resolveConfig(
     redis: file.redis && resolveRedis(file.redis),
     auth: resolveAuth(file.auth ?? {}),
     tiers: mapEntries(tiersOf(file), resolveLimits),
-    tenants: mapEntries(file.tenants, resolveLimits),
-    tenantSpellings: new Map(
-      Object.keys(file.tenants ?? {}).map((name) => [name.toLowerCase(), name]),
-    ),
+    ...listTenants(mapEntries(file.tenants, resolveLimits)),
     global: file.global && resolveLimits(file.global),
     models,
     routes,
@@ -47,6 +45,7 @@ export function resolveConfig(
     prompts: mapEntries(file.prompts, (text) => parseTemplate(text) ?? []),
     tools: mapEntries(file.tools, resolveTool),
     maxToolRounds: file.maxToolRounds ?? DEFAULTS.maxToolRounds,
+    notify: file.notify ?? [],
   };
 }
 
@@ -87,10 +86,10 @@ function resolveAuth({ open, adminKey, keys, jwt }: NonNullable<ConfigFile['auth
     required: keys !== undefined || jwt !== undefined,
     open: open ?? false,
     adminKey,
-    keys: (keys ?? []).map((key) => ({
-      ...key,
-      trusted: key.trusted ?? false,
-      limits: key.limits && resolveLimits(key.limits),
+    keys: (keys ?? []).map(({ name, key, ...settings }) => ({
+      name,
+      key,
+      ...resolveKeySettings(settings),
     })),
     jwt: jwt && { tierClaim: 'tier', ...jwt },
   };

@@ -1,5 +1,5 @@
-import type { Limits } from './config.js';
-import type { LimitsEntry } from './file-schema.js';
+import type { KeyEntry, LimitsEntry } from './caller-schema.js';
+import type { KeySettings, Limits } from './config.js';
 
 export function resolveLimits({ spend = [], maxWait, ...rest }: LimitsEntry): Limits {
   // Of two caps on one period only the lower can ever bind.
@@ -8,4 +8,8 @@ export function resolveLimits({ spend = [], maxWait, ...rest }: LimitsEntry): Li
     return amounts.length > 0 ? { period, usd: Math.min(...amounts) } : [];
   });
   return { ...rest, spend: caps, maxWaitMs: maxWait };
+}
+
+export function resolveKeySettings({ trusted = false, limits, ...rest }: KeyEntry): KeySettings {
+  return { ...rest, trusted, limits: limits && resolveLimits(limits) };
 }

@@ -4,6 +4,8 @@ import { closest } from './closest.js';
 import { headerValue } from './secrets.js';
 import * as value from './values.js';
 
+export const NOT_EMPTY = 'The list is empty. Add at least one entry.';
+
 /** A mapping that refuses unknown keys, and says which key was probably meant. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape);

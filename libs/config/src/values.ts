@@ -114,6 +114,15 @@ function parseAddress(text: string): RedisAddress | undefined {
   return host && port ? { host, port } : undefined;
 }
 
+/** A time without its zone is refused, since replicas and people would read it differently. */
+function parseMoment(text: string): number | undefined {
+  try {
+    return Temporal.Instant.from(/^[\d-]+$/.test(text) ? `${text}T00Z` : text).epochMilliseconds;
+  } catch {
+    return undefined;
+  }
+}
+
 function durationWithin(minMs: number, maxMs: number, range: string) {
   return scalar(`a duration with its unit, such as 250ms, 5s or 10m (${range})`, (text) =>
     within(parseQuantity(text, TIME_UNITS), minMs, maxMs),
@@ -122,6 +131,7 @@ function durationWithin(minMs: number, maxMs: number, range: string) {
 
 export const duration = durationWithin(1, LONGEST_TIMER_MS, 'above 0, at most 24d');
 export const delay = durationWithin(0, LONGEST_TIMER_MS, 'at most 24d');
+export const longDelay = durationWithin(0, 366 * DAY, 'at most 366d');
 export const lifetime = durationWithin(1, 3660 * DAY, 'above 0');
 
 export const size = scalar('a size with its unit, such as 512kb or 32mb (at most 256mb)', (text) =>
@@ -172,6 +182,10 @@ export const burst = scalar(
   ['integer', 'string'],
 );
 export const spendCap = scalar('US dollars a day or a month, such as 20/day', parseSpend);
+export const moment = scalar(
+  'a UTC date, such as 2027-03-01, or a time with its zone, such as 2027-03-01T09:00:00Z',
+  parseMoment,
+);
 export const address = scalar('host:port, such as redis-0:6379', parseAddress);
 
 export const breakerWindow = scalar(

@@ -15,6 +15,8 @@ export interface Caller {
   readonly tier?: string;
   /** Untrusted text: it has limits only if the config lists it. */
   readonly tenant?: string;
+  /** The ids of the routes that it may use. Unset means all. */
+  readonly routes?: readonly string[];
 }
 
 /** The ids that tell whose share something counts against. */

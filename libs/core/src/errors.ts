@@ -6,6 +6,8 @@ const STATUS = {
   forbidden: 403,
   not_found: 404,
   model_not_found: 404,
+  /** The admin API cannot make this change as things stand. */
+  conflict: 409,
   body_too_large: 413,
   unsupported_media_type: 415,
   upgrade_required: 426,

@@ -2,6 +2,7 @@ import type { Config, Model, Route } from '#config';
 import type { RequestBytes } from './body/request-bytes.js';
 import type { Caller } from './caller.js';
 import type { GatewayError } from './errors.js';
+import type { Labels } from './labels.js';
 import type { Demand, ModelRequest, Plan } from './operation.js';
 import type { Outcome } from './outcome.js';
 import {
@@ -33,6 +34,7 @@ export interface ExchangeInput {
   /** The model that the caller asked to try first. */
   readonly preferred?: Model;
   readonly sessionId?: string;
+  readonly labels?: Labels;
   readonly startedAt: number;
   readonly totalMs: number;
 }
@@ -50,6 +52,7 @@ export class Exchange {
   plan: Plan;
   readonly preferred?: Model;
   readonly sessionId?: string;
+  readonly labels: Labels;
   /** On the `performance.now()` clock, like `deadline`. */
   readonly startedAt: number;
   readonly deadline: number;
@@ -83,6 +86,7 @@ export class Exchange {
     this.plan = input.plan;
     this.preferred = input.preferred;
     this.sessionId = input.sessionId;
+    this.labels = input.labels ?? {};
     this.startedAt = input.startedAt;
     this.deadline = input.startedAt + input.totalMs;
     this.hasShorterDeadline = input.totalMs < input.route.totalMs;

@@ -18,12 +18,28 @@ export interface Fallback {
 export type AttemptResult =
   'success' | 'caller_error' | 'cancelled' | Exclude<FallbackReason, 'circuit_open'>;
 
+/** How a provider's reply began. */
+export interface ReplyHead {
+  readonly status: number;
+  /** The provider's own id for the call. */
+  readonly requestId?: string;
+}
+
+/** A provider's own words for a failure. They hold no secret, but may quote the body that it was sent. */
+export interface ErrorText {
+  readonly text: string;
+  /** Readable only until the request's bytes are released. */
+  readonly sentBody: Buffer | readonly Buffer[] | string;
+}
+
 /** One finished call to a provider. Times are on the `performance.now()` clock. */
 export interface AttemptRecord {
   readonly model: Model;
   readonly result: AttemptResult;
   /** What went wrong, in the gateway's own fixed words, so that it is safe to log. */
   readonly cause?: string;
+  readonly reply?: ReplyHead;
+  readonly errorText?: ErrorText;
   readonly startedAt: number;
   readonly firstOutputAt?: number;
   readonly endedAt: number;

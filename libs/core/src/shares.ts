@@ -12,7 +12,7 @@ export const STORAGE_SHARE = 1 / 2;
 
 /** A gateway's only key need leave nothing for others. */
 export function keyShareOf({ auth }: Config, share = SHARE): number {
-  return auth.keys.length <= 1 && !auth.jwt ? 1 : share;
+  return auth.keys.length <= 1 && !auth.jwt && !auth.hasStoredKeys ? 1 : share;
 }
 
 /** A caller with no user of its own has only its key's share. */

@@ -1,11 +1,15 @@
+import { priceOf, type Model } from '#config';
 import {
   isConversation,
   likelyOutputTokens,
   likelyTokens,
   NO_USAGE,
+  withAskedOptions,
   type Answer,
+  type AttemptRecord,
   type Exchange,
   type OutputPart,
+  type PriceOptions,
   type PromptSize,
   type Usage,
 } from '#core';
@@ -47,4 +51,15 @@ export function usageOfFailure(
   const parts = intake?.parts ?? [];
   if (!abandoned && parts.length === 0) return NO_USAGE;
   return estimateUsage(exchange.demand.prompt, parts, intake?.passed.usage);
+}
+
+export function chargeFor(
+  used: Usage,
+  asked: PriceOptions | undefined,
+  model: Model,
+  { request: { operation } }: Exchange,
+): Pick<AttemptRecord, 'usage' | 'costNanos'> {
+  const usage = operation.isBilled ? used : NO_USAGE;
+  const priced = usage === NO_USAGE ? usage : withAskedOptions(usage, asked);
+  return { usage, costNanos: operation.costOf(priced, priceOf(model), model.traits) };
 }

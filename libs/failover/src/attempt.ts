@@ -1,15 +1,6 @@
 import type { CallVerdict, Permit } from '#circuit';
-import { priceOf, type Model } from '#config';
-import {
-  NO_USAGE,
-  withAskedOptions,
-  type Answer,
-  type AttemptRecord,
-  type Exchange,
-  type Hook,
-  type PriceOptions,
-  type Usage,
-} from '#core';
+import type { Model } from '#config';
+import type { Answer, AttemptRecord, Exchange, Hook, PriceOptions, Usage } from '#core';
 import { eventsOf, type Frame, type ProviderCall } from '#protocol';
 import {
   ownFault,
@@ -20,7 +11,7 @@ import {
   type Failure,
   type RunningCall,
 } from '#providers';
-import { usageOfFailure, withUsage } from './attempt-usage.js';
+import { chargeFor, usageOfFailure, withUsage } from './attempt-usage.js';
 import type { CallTimeouts } from './call-timeouts.js';
 import { CallTimer } from './call-timer.js';
 import type { Clock } from './clock.js';
@@ -235,7 +226,7 @@ export class Attempt implements CallListener {
     }
     if (this.awaitsUsage && this.resolve) output?.relay.take([], true);
     const metered = withUsage(answer, exchange);
-    const record = this.record('success', undefined, metered.usage);
+    const record = this.record(metered.usage);
     const slow = wasSlow(record, answer, exchange.request, this.pausedMs);
     this.end({ record, answer: metered }, slow ? 'slow' : 'good');
   }
@@ -243,9 +234,8 @@ export class Attempt implements CallListener {
   private fail(failure: Failure, reported?: Usage): void {
     if (!this.resolve) return;
     const record = this.record(
-      failure.result,
-      failure.cause,
       reported ?? usageOfFailure(failure, this.setup.exchange, this.upstream?.sent, this.intake),
+      failure,
     );
     this.setup.exchange.bufferShare.release(this.heldBytes);
     this.heldBytes = 0;
@@ -256,22 +246,21 @@ export class Attempt implements CallListener {
     );
   }
 
-  private record(
-    result: AttemptRecord['result'],
-    cause: string | undefined,
-    used: Usage,
-  ): AttemptRecord {
+  private record(used: Usage, failure?: Failure): AttemptRecord {
     const { model, exchange, clock } = this.setup;
-    const { operation } = exchange.request;
-    const usage = operation.isBilled ? used : NO_USAGE;
-    const { startedAt, firstOutputAt } = this;
-    const costNanos = operation.costOf(
-      usage === NO_USAGE ? usage : withAskedOptions(usage, this.asked),
-      priceOf(model),
-      model.traits,
-    );
-    const endedAt = clock.now();
-    return { model, result, cause, startedAt, firstOutputAt, endedAt, usage, costNanos };
+    const { usage, costNanos } = chargeFor(used, this.asked, model, exchange);
+    return {
+      model,
+      result: failure?.result ?? 'success',
+      cause: failure?.cause,
+      reply: this.upstream?.reply,
+      errorText: failure?.errorText,
+      startedAt: this.startedAt,
+      firstOutputAt: this.firstOutputAt,
+      endedAt: clock.now(),
+      usage,
+      costNanos,
+    };
   }
 
   private end(end: AttemptEnd, verdict: CallVerdict | undefined): void {

@@ -10,7 +10,7 @@ import {
   type Exchange,
 } from '#core';
 import { STORED_IDS, type ProviderCall, type Unsupported } from '#protocol';
-import { ownFault, type Failure } from '#providers';
+import { accountRefused, ownFault, type Failure } from '#providers';
 import { Attempt, type AttemptEnd } from './attempt.js';
 import type { Grants } from './call-gate.js';
 import { CallTimeouts } from './call-timeouts.js';
@@ -24,7 +24,7 @@ export class CallMaker {
   private spentKeys?: Set<number>;
 
   constructor(
-    private readonly collaborators: Pick<Collaborators, 'providers' | 'clock' | 'log'>,
+    private readonly collaborators: Pick<Collaborators, 'providers' | 'clock' | 'log' | 'notices'>,
     private readonly exchange: Exchange,
     private readonly candidate: Candidate,
     private readonly task: Task,
@@ -65,7 +65,7 @@ export class CallMaker {
     onQuotaLow: (waitMs: number) => void,
   ): Promise<AttemptEnd> {
     const { exchange, candidate, task } = this;
-    const { providers, clock } = this.collaborators;
+    const { providers, clock, notices } = this.collaborators;
     const { model } = candidate;
     const timeouts = new CallTimeouts(candidate, call, exchange.request, lane.othersRemain);
     const output = this.outputFor(call, lane);
@@ -90,6 +90,7 @@ export class CallMaker {
     lane.isSpeaking = false;
     exchange.failover.attempts.push(end.record);
     quota?.settle(end.record);
+    if (end.failure?.keyScope === 'account') notices.send(accountRefused(model, end.failure));
     if (end.failure) this.logIfOwn(end.failure);
     else providers.noteRefusedSettings(model, exchange.request, this.refusedSettings);
     return end;

@@ -1,6 +1,6 @@
 // What the loop works with. None of it is HTTP.
 import type { Breakers } from '#circuit';
-import type { Log, Origin } from '#core';
+import type { Log, Notices, Origin } from '#core';
 import type { StreamWriter } from '#protocol';
 import type { Providers } from '#providers';
 import type { ModelQuotas, RetryBudget } from '#ratelimit';
@@ -12,6 +12,7 @@ export interface Collaborators {
   readonly quotas: Pick<ModelQuotas, 'acquire'>;
   readonly retryBudget: Pick<RetryBudget, 'noteCall' | 'allowRetry'>;
   readonly log: Log;
+  readonly notices: Pick<Notices, 'send'>;
   readonly clock: Clock;
 }
 

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Breakers, CircuitModule } from '#circuit';
-import { Log } from '#core';
+import { Log, Notices } from '#core';
 import { Providers, ProvidersModule } from '#providers';
 import { ModelQuotas, RateLimitModule, RetryBudget } from '#ratelimit';
 import { SYSTEM_CLOCK } from './clock.js';
@@ -11,14 +11,24 @@ import { Failover } from './failover.js';
   providers: [
     {
       provide: Failover,
-      inject: [Providers, Breakers, ModelQuotas, RetryBudget, Log],
+      inject: [Providers, Breakers, ModelQuotas, RetryBudget, Log, Notices],
       useFactory: (
         providers: Providers,
         breakers: Breakers,
         quotas: ModelQuotas,
         retryBudget: RetryBudget,
         log: Log,
-      ) => new Failover({ providers, breakers, quotas, retryBudget, log, clock: SYSTEM_CLOCK }),
+        notices: Notices,
+      ) =>
+        new Failover({
+          providers,
+          breakers,
+          quotas,
+          retryBudget,
+          log,
+          notices,
+          clock: SYSTEM_CLOCK,
+        }),
     },
   ],
   exports: [Failover],

@@ -162,6 +162,7 @@ export async function run(scripts, options = {}) {
     breakers: { of: breakerOf },
     quotas: {},
     retryBudget: { noteCall: () => undefined, allowRetry: async () => allowsRetries },
+    notices: { send: () => undefined },
     log: { error: () => undefined },
     clock,
   });

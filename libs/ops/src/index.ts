@@ -1,3 +1,4 @@
+export { AuditTrail } from './admin/audit-trail.js';
 export { ConfigReloader, type ConfigSource } from './lifecycle/config-reloader.js';
 export { Drain } from './lifecycle/drain.js';
 export { LifecycleModule } from './lifecycle/lifecycle.module.js';

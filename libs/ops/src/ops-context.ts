@@ -1,9 +1,11 @@
-import type { Authenticator } from '#auth';
+import type { Authenticator, Registry } from '#auth';
 import type { Breakers } from '#circuit';
 import type { LiveConfig } from '#config';
 import type { Log } from '#core';
-import type { SpendGauge, UsageLedger } from '#ratelimit';
+import type { SpendGauge, Standings, UsageLedger } from '#ratelimit';
 import type { Fleet } from '#redis';
+import type { RequestRecords } from '#telemetry';
+import type { AuditTrail } from './admin/audit-trail.js';
 import type { ConfigReloader } from './lifecycle/config-reloader.js';
 
 /** The simulated providers of `seawall dev`, which the console can break. */
@@ -26,6 +28,12 @@ export abstract class OpsContext {
   abstract readonly breakers: Breakers;
   abstract readonly usage: UsageLedger;
   abstract readonly spend: SpendGauge;
+  abstract readonly standings: Standings;
+  abstract readonly registry: Registry;
+  abstract readonly audit: AuditTrail;
+  abstract readonly records: RequestRecords;
+  /** Under `seawall dev`, what a restart loses is not missed. */
+  abstract readonly isDev: boolean;
   /** Unset where the config came from no file. */
   abstract readonly reloader?: Pick<ConfigReloader, 'ignored'>;
   abstract readonly apiUrl: string;

@@ -5,7 +5,8 @@ import {
   type ExceptionFilter,
 } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { toGatewayError } from '#core';
+import { ConfigError } from '#config';
+import { invalidRequest, toGatewayError } from '#core';
 import { OpsContext } from './ops-context.js';
 
 @Catch()
@@ -19,7 +20,10 @@ export class OpsErrorFilter implements ExceptionFilter {
       void reply.status(thrown.getStatus()).send(thrown.getResponse());
       return;
     }
-    const { status, code, message, retryAfterSeconds } = toGatewayError(thrown, this.gateway.log);
+    const { status, code, message, retryAfterSeconds } =
+      thrown instanceof ConfigError
+        ? invalidRequest(thrown.problems.join(' '))
+        : toGatewayError(thrown, this.gateway.log);
     if (retryAfterSeconds !== undefined) void reply.header('retry-after', retryAfterSeconds);
     void reply.status(status).send({ error: code, message });
   }

@@ -3,7 +3,15 @@ import { APP_FILTER } from '@nestjs/core';
 import { HealthIndicatorService, TerminusModule } from '@nestjs/terminus';
 import { PrometheusModule } from '@willsoto/nestjs-prometheus';
 import { BreakerIndicator } from '#circuit';
-import { AdminController } from './admin.controller.js';
+import { AuditController } from './admin/audit.controller.js';
+import { BackupController } from './admin/backup.controller.js';
+import { BreakersController } from './admin/breakers.controller.js';
+import { KeysController } from './admin/keys.controller.js';
+import { RequestsController } from './admin/requests.controller.js';
+import { TenantsController } from './admin/tenants.controller.js';
+import { UsageController } from './admin/usage.controller.js';
+import { KeyChanges } from './admin/key-changes.service.js';
+import { KeyList } from './admin/key-list.service.js';
 import { ConsoleController } from './console/console.controller.js';
 import { PageController } from './console/page.controller.js';
 import { Playground } from './console/playground.service.js';
@@ -16,9 +24,22 @@ import { StateMetrics } from './state-metrics.js';
 /** The root of the ops port. */
 @Module({
   imports: [TerminusModule.forRoot({ logger: false }), PrometheusModule.register()],
-  controllers: [HealthController, AdminController, ConsoleController, PageController],
+  controllers: [
+    HealthController,
+    AuditController,
+    BackupController,
+    BreakersController,
+    KeysController,
+    RequestsController,
+    TenantsController,
+    UsageController,
+    ConsoleController,
+    PageController,
+  ],
   providers: [
     StateMetrics,
+    KeyChanges,
+    KeyList,
     Playground,
     Simulation,
     { provide: APP_FILTER, useClass: OpsErrorFilter },

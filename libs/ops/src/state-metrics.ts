@@ -72,13 +72,13 @@ export class StateMetrics implements OnModuleInit {
   }
 
   private watchSpend(): void {
-    const { spend } = this.gateway;
+    const { spend, registry } = this.gateway;
     new Gauge({
       name: 'seawall_spend_used_ratio',
       help: 'The share of each spend cap that the fleet has used.',
       labelNames: ['scope', 'name', 'period'],
       async collect() {
-        const ratios = await spend.spendRatios();
+        const ratios = await spend.spendRatios(registry.copy.keysInUse());
         this.reset();
         for (const { ratio, ...labels } of ratios) this.set(labels, ratio);
       },

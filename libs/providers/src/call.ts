@@ -1,5 +1,5 @@
 // The two ends of one call to a provider.
-import type { Answer } from '#core';
+import type { Answer, ReplyHead } from '#core';
 import type { Frame } from '#protocol';
 import type { Failure } from './failure.js';
 
@@ -28,6 +28,8 @@ export interface RunningCall {
   resume(): void;
   /** It is waiting for its authorization, so the provider has had no part in it yet. */
   readonly isAuthorizing: boolean;
+  /** Unset until the provider has begun to answer. */
+  readonly reply?: ReplyHead;
   /** There is a connection, so the provider may have begun work that it will bill. */
   readonly sent: boolean;
   /** The caller's bytes must then not be freed, even though the call has ended. */

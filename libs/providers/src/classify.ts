@@ -71,12 +71,13 @@ export function classifyReply(
   if (ACCOUNT_FAULTS.includes(kind) && quotesCaller(given, call.callersBody)) kind = 'bad_request';
   const error = { ...given, message: redact(message, provider, authorization) };
   // A page from a proxy gives the caller nothing to act on, unless that the request was too large.
-  const failure: Failure =
+  const decided: Failure =
     !body && kind === 'bad_request' && status !== 413
       ? { ...providerFault(`status ${status} from a proxy`, 'never'), blame: false }
       : model.isNamedByCaller && kind === 'no_such_model'
         ? unknownName(error)
         : decide(kind, error, call);
+  const failure = { ...decided, errorText: { text: error.message, sentBody: call.body } };
   // A server may speak the API and store nothing.
   if (kind === 'not_found' && call.issuedState === STORED_IDS) {
     return { ...failure, refusedSetting: STORED_IDS };

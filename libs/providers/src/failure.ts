@@ -1,10 +1,11 @@
-import type { AttemptResult, GatewayError } from '#core';
+import type { AttemptResult, ErrorText, GatewayError } from '#core';
 
 /** Why a call failed, and the separate answers to: retry it? move on? blame the provider? */
 export interface Failure {
   readonly result: Exclude<AttemptResult, 'success'>;
   /** In our own fixed words, so that it is safe to log. */
   readonly cause: string;
+  readonly errorText?: ErrorText;
   /**
    * `if_blip`: at once where the model has been serving well, else after the other models.
    * `if_last`: only when no other model remains.

@@ -4,3 +4,4 @@ export { ProvidersModule } from './providers.module.js';
 export type { CallListener, RunningCall } from './call.js';
 export type { Starter } from './vendor.js';
 export { VENDORS } from './vendor-list.js';
+export { accountRefused } from './account-notice.js';

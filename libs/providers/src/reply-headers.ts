@@ -1,4 +1,4 @@
-// What a provider's response headers say about when to call it again.
+// What a provider's response headers say about a call, and about when to call it again.
 import { parseDurationMs } from '#config';
 import type { QuotaHeaders } from './vendor.js';
 
@@ -8,6 +8,18 @@ export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined
 const HEADROOM = 0.01;
 /** Providers count by the minute. */
 const LONGEST_RESET_MS = 60_000;
+
+const LONGEST_REQUEST_ID = 128;
+
+/** The id that the provider's support asks for. */
+export function requestIdIn(headers: ReplyHeaders): string | undefined {
+  const id =
+    headers['x-request-id'] ??
+    headers['request-id'] ??
+    headers['x-amzn-requestid'] ??
+    headers['apim-request-id'];
+  return id?.toString().slice(0, LONGEST_REQUEST_ID);
+}
 
 export function retryAfterMs(headers: ReplyHeaders): number | undefined {
   const precise = Number(headers['retry-after-ms'] ?? NaN);

@@ -4,6 +4,8 @@ import { LiveConfig } from '#config';
 import { Log } from '#core';
 import { Fleet, Keys } from '#redis';
 import { isHeadroom, type Meter } from './meter.js';
+import { BudgetWatch } from './spend/budget-watch.service.js';
+import { SpendCopy } from './spend/spend-copy.service.js';
 import { LeaseKeeper } from './store/lease-keeper.js';
 import type { Charge } from './store/limit.store.js';
 import { MemoryLimitStore } from './store/memory-limit.store.js';
@@ -40,14 +42,23 @@ export class Limiter implements BeforeApplicationShutdown {
     private readonly fleet: Fleet,
     keys: Keys,
     config: LiveConfig,
+    private readonly spendCopy: SpendCopy,
+    private readonly budgets: BudgetWatch,
     private readonly log: Log,
   ) {
     this.shared = new RedisLimitStore(fleet, keys);
-    this.settler = new Settler(fleet, this.shared, this.local);
+    this.settler = new Settler(fleet, this.shared, (charges, levels, askedAt) => {
+      this.local.mirror(charges, levels, askedAt);
+      spendCopy.noteLevels(charges, levels);
+      budgets.noteLevels(charges, levels);
+    });
     this.leases = new LeaseKeeper(this.shared);
     this.rejectsWhenDown = config.current.redis?.whenDown === 'reject';
     this.upkeepTimer = setInterval(() => this.upkeep(), UPKEEP_INTERVAL_MS).unref();
     fleet.onChange(() => this.upkeep());
+    fleet.onBeat((isEmptied) => {
+      if (isEmptied) this.settler.chargeDeferredInFull();
+    });
   }
 
   admit(ticket: Ticket): Decision | Promise<Decision> {
@@ -64,13 +75,20 @@ export class Limiter implements BeforeApplicationShutdown {
     return levels && denialOf(ticket, levels);
   }
 
-  /** The fleet's spend on each meter, or this replica's last knowledge of it. */
-  async readSpend(meters: readonly Meter[]): Promise<readonly number[]> {
-    const levels = await this.shared.readSpend(meters);
-    if (!levels) return meters.map((meter) => this.local.levelOf(meter));
+  /** The fleet's level on each meter. If Redis does not answer, this replica's last knowledge of it. */
+  async readLevels(meters: readonly Meter[]) {
+    const levels = await this.shared.readLevels(meters);
     const read = meters.map((meter) => ({ meter }));
-    this.local.mirror(read, levels, performance.now());
-    return levels;
+    if (levels) this.local.mirror(read, levels, performance.now());
+    return {
+      levels: levels ?? meters.map((meter) => this.local.levelOf(meter)),
+      complete: levels !== undefined || !this.fleet.configured,
+    };
+  }
+
+  /** For spend that had no reservation, where there is no Redis. */
+  chargeAlone(charge: Charge): void {
+    this.local.charge(charge);
   }
 
   async beforeApplicationShutdown(): Promise<void> {
@@ -91,7 +109,7 @@ export class Limiter implements BeforeApplicationShutdown {
     }
     const { granted, levels, amounts } = reply;
     this.local.mirror(ticket.claims, levels, askedAt);
-    if (!granted) return denialOf(ticket, levels, amounts);
+    if (!granted) return this.noteDenial(ticket, denialOf(ticket, levels, amounts));
     const setAside = setAsideOf(ticket, amounts);
     return this.grant(ticket, id, { levels, setAside }, (charges) =>
       this.settler.settle(id, charges, 'first'),
@@ -107,14 +125,27 @@ export class Limiter implements BeforeApplicationShutdown {
     const id = this.idFor(ticket);
     const share = shareOfTicket(ticket, replicas);
     const { granted, levels, amounts } = this.local.admit(share, id);
-    if (!granted) return denialOf(share, levels, amounts);
+    if (!granted) {
+      const denial = denialOf(share, levels, amounts);
+      // A share's levels are only an estimate of the fleet's.
+      return configured ? denial : this.noteDenial(share, denial);
+    }
     if (configured && !requestsCharged) this.settler.owe(requestsOf(ticket));
     const setAside = setAsideOf(ticket, amounts, replicas);
     return this.grant(ticket, id, { levels, setAside }, (charges) => {
-      this.local.settle(id, shareOfCharges(charges, replicas));
+      const settled = this.local.settle(id, shareOfCharges(charges, replicas));
       if (this.fleet.up) this.settler.settle(id, charges, 'arrears');
       else if (configured) this.settler.owe(charges);
+      else this.budgets.noteLevels(charges, settled);
     });
+  }
+
+  private noteDenial({ claims }: Ticket, denial: Denial): Denial {
+    const { meter, levels = [] } = denial;
+    if (meter.limit !== 'spend' || isHeadroom(meter)) return denial;
+    const level = levels[claims.findIndex((claim) => claim.meter === meter)];
+    if (level !== undefined) this.budgets.noteRefusal(meter, level);
+    return denial;
   }
 
   /** Holds the ticket's slots, here and in Redis, until it is settled. */

@@ -1,7 +1,7 @@
 import type { Limits, Priority, Rate, SpendCap } from '#config';
 import { NANOS_A_DOLLAR, type Refusal } from '#core';
 import type { Keys } from '#redis';
-import { periodAt } from './calendar.js';
+import { periodAt, PERIODS } from './calendar.js';
 
 /**
  * One limit of one subject. Every kind is a level that may not rise above a capacity: a rate's level
@@ -9,17 +9,24 @@ import { periodAt } from './calendar.js';
  */
 export interface Meter extends Refusal {
   readonly key: string;
+  /** Its subject's. */
+  readonly name: string;
   /** In requests, tokens, slots or nano-dollars. */
   readonly capacity: number;
   /** 0 for slots and spend. */
   readonly drainPerMs: number;
-  readonly period?: { readonly unit: SpendCap['period']; readonly endsAt: number };
+  /** `cap` is the whole budget, of which low priority gets less as its capacity. */
+  readonly period?: {
+    readonly unit: SpendCap['period'];
+    readonly endsAt: number;
+    readonly cap: number;
+  };
   readonly maxWaitMs?: number;
   /** Set on a budget's headroom meter: the minute, since 1970, at which a call's hold on it lapses. */
   readonly lapsesAt?: number;
 }
 
-/** A user, key, tenant or model that has limits, or the gateway as a whole. */
+/** A user, key, tenant or model, or the gateway as a whole. */
 export interface Subject {
   readonly scope: Refusal['scope'];
   readonly name: string;
@@ -27,6 +34,8 @@ export interface Subject {
   /** These are a key's tier's limits, which are counted apart from the key's own. */
   readonly byTier?: boolean;
 }
+
+export type SubjectName = Omit<Subject, 'limits'>;
 
 /** The capacity of a period whose spend is counted but not capped. */
 export const UNCAPPED = Number.MAX_SAFE_INTEGER;
@@ -43,7 +52,8 @@ export function metersOf(subject: Subject, keys: Keys, priority: Priority, now: 
     meters.push({
       scope,
       limit,
-      key: keys.limit(kind, subject.byTier ? 'key-tier' : scope, name),
+      key: keyOf(subject, kind, keys),
+      name,
       capacity: low && size !== UNCAPPED ? Math.min(size, lowSize) : size,
       drainPerMs: rest.drainPerMs ?? 0,
       period: rest.period,
@@ -62,11 +72,20 @@ export function metersOf(subject: Subject, keys: Keys, priority: Priority, now: 
   if (limits.tokens) addRate('tokens', limits.tokens);
   if (limits.concurrency !== undefined) add('concurrency', 'concurrency', limits.concurrency);
   // Both periods are counted, so that a daily cap changed to a monthly one finds what was spent.
-  for (const unit of limits.spend.length > 0 ? (['day', 'month'] as const) : []) {
+  for (const unit of limits.spend.length > 0 ? PERIODS : []) {
     const { name: periodName, endsAt } = periodAt(unit, now);
-    add('spend', `spend:${periodName}`, capInNanos(limits, unit), { period: { unit, endsAt } });
+    const cap = capInNanos(limits, unit);
+    add('spend', `spend:${periodName}`, cap, { period: { unit, endsAt, cap } });
   }
   return meters;
+}
+
+export function keyOf({ scope, name, byTier }: SubjectName, kind: string, keys: Keys): string {
+  return keys.limit(kind, byTier ? 'key-tier' : scope, name);
+}
+
+export function isBudget({ limit, capacity }: Meter): boolean {
+  return limit === 'spend' && capacity !== UNCAPPED;
 }
 
 function capInNanos({ spend }: Limits, unit: SpendCap['period']): number {

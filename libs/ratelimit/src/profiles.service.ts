@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Config, Model, Priority } from '#config';
+import type { ApiKey, Config, Model, Priority } from '#config';
 import type { Exchange } from '#core';
 import { Keys } from '#redis';
 import { periodAt } from './calendar.js';
 import { metersOf, type Meter, type Subject } from './meter.js';
-import { SpendMigration } from './store/spend-migration.service.js';
-import { globalSubjects, subjectsOfCaller, subjectsOfModel } from './subjects.js';
+import { SpendMigration } from './spend/spend-migration.service.js';
+import { globalSubject, isCapped, subjectOfModel, subjectsOfCaller } from './subjects.js';
 import { claimOne, countsCalls, Ticket } from './ticket.js';
 
 export interface MeterSet {
@@ -18,6 +18,9 @@ export interface MeterSet {
 /** Everything about a caller's limits that does not depend on the request. */
 export interface Profile extends MeterSet {
   readonly tier?: string;
+  readonly key?: ApiKey;
+  /** Its subjects whose spend no admission counts. */
+  readonly uncapped: readonly Subject[];
   readonly priority: Priority;
   readonly maxWaitMs?: number;
 }
@@ -43,15 +46,17 @@ export class Profiles {
 
   ofCaller({ caller, config }: Exchange): Profile {
     const { callers } = this.cacheOf(config);
-    const { id, tier } = caller;
+    const { id, tier, key } = caller;
     const known = callers.get(id);
-    if (known && known.tier === tier) return known;
+    if (known && known.tier === tier && known.key === key) return known;
 
     const own = subjectsOfCaller(caller, config);
     const priority = own.some(({ limits }) => limits.priority === 'low') ? 'low' : 'normal';
     const maxWaitMs = own.find(({ limits }) => limits.maxWaitMs !== undefined)?.limits.maxWaitMs;
-    const { meters, ticket } = this.meterSetOf([...own, ...globalSubjects(config)], priority);
-    const profile: Profile = { meters, ticket, tier, priority, maxWaitMs };
+    const subjects = [...own, globalSubject(config)];
+    const { meters, ticket } = this.meterSetOf(subjects, priority);
+    const uncapped = subjects.filter((subject) => !isCapped(subject));
+    const profile: Profile = { meters, ticket, tier, key, uncapped, priority, maxWaitMs };
     callers.set(id, profile);
     void this.migration.claim(caller, meters).then((done) => done || callers.delete(id));
     return profile;
@@ -59,7 +64,7 @@ export class Profiles {
 
   ofModel(model: Model, priority: Priority, config: Config): MeterSet {
     const models = this.cacheOf(config).models[priority];
-    const meterSet = models.get(model) ?? this.meterSetOf(subjectsOfModel(model), priority);
+    const meterSet = models.get(model) ?? this.meterSetOf([subjectOfModel(model)], priority);
     models.set(model, meterSet);
     return meterSet;
   }

@@ -4,6 +4,7 @@ import { CallReservation } from './call-reservation.js';
 import { refuse } from './denial-error.js';
 import { Limiter } from './limiter.service.js';
 import { Profiles, type Profile } from './profiles.service.js';
+import { UncappedSpend } from './spend/uncapped-spend.service.js';
 import { claimsFor, Ticket } from './ticket.js';
 import { leaveOutUnpriced } from './unpriced.js';
 import { UsageLedger } from './usage/usage-ledger.service.js';
@@ -18,6 +19,7 @@ export class RateLimitInterceptor extends ExchangeInterceptor {
     private readonly room: WaitingRoom,
     private readonly limiter: Limiter,
     private readonly ledger: UsageLedger,
+    private readonly uncapped: UncappedSpend,
   ) {
     super();
   }
@@ -47,7 +49,10 @@ export class RateLimitInterceptor extends ExchangeInterceptor {
       const attempts = failover.attempts.slice(earlierAttempts);
       decision?.settle?.(usedBy(attempts));
       reservation?.release();
-      for (const attempt of attempts) this.ledger.record(exchange, attempt);
+      for (const attempt of attempts) {
+        this.uncapped.record(exchange, profile.uncapped, attempt);
+        this.ledger.record(exchange, attempt);
+      }
     }
   }
 }

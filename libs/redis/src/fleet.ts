@@ -5,6 +5,9 @@ export interface LuaScript {
   readonly sha: string;
 }
 
+/** The topic of the hint that a key or a tenant has changed. */
+export const REGISTRY_CHANGED = 'registry';
+
 export type RedisClient = Redis | Cluster;
 
 /**
@@ -43,4 +46,10 @@ export abstract class Fleet {
 
   /** Called each time `up` changes. */
   abstract onChange(listener: (up: boolean) => void): void;
+
+  /**
+   * Called for each heartbeat that Redis answers, before `up` follows it. `isEmptied`: Redis has lost
+   * everything since the one before.
+   */
+  abstract onBeat(listener: (isEmptied: boolean) => void): void;
 }

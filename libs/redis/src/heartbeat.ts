@@ -4,6 +4,7 @@ import type { Dispatcher } from './dispatcher.js';
 import { evaluate } from './evaluate.js';
 import type { RedisClient } from './fleet.js';
 import type { Health } from './health.js';
+import type { Keys } from './keys.js';
 import { loadScript } from './lua-script.js';
 import { readMemoryInfo } from './memory-info.js';
 
@@ -18,10 +19,14 @@ const GOOD_BEATS_TO_TRUST_COUNT = 6;
 /** A Redis that is only just under its cap would be full again at once. */
 const ROOMY_SHARE = 0.95;
 
-/** A small write, twice a second: it counts the replicas and tells when Redis is back. */
+type Beat = [replicas: number, bornAt: number];
+
+/** A small write, twice a second: it counts the replicas, and tells when Redis is back and if it is empty. */
 export class Heartbeat {
   /** Unset until Redis has answered once. */
   replicas?: number;
+  readonly listeners: ((isEmptied: boolean) => void)[] = [];
+  private bornAt = Infinity;
   private readonly id = randomUUID();
   private goodBeats = 0;
   private failedBeats = 0;
@@ -31,7 +36,7 @@ export class Heartbeat {
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly health: Health,
-    private readonly key: string,
+    private readonly keys: Keys,
     private readonly reconnect: () => void,
   ) {}
 
@@ -44,20 +49,21 @@ export class Heartbeat {
   async stop(): Promise<void> {
     this.stopped = true;
     await this.running;
-    if (this.health.up) await this.dispatcher.send((client) => client.zrem(this.key, this.id));
+    if (!this.health.up) return;
+    await this.dispatcher.send((client) => client.zrem(this.keys.replicas(), this.id));
   }
 
   private async runBeat(): Promise<void> {
     const wasUp = this.health.up;
-    const count = await this.dispatcher.send((client) => this.probe(client));
+    const beat = await this.dispatcher.send((client) => this.probe(client));
     this.running = undefined;
     if (this.stopped) return;
-    if (count === undefined) this.onFailure();
+    if (beat === undefined) this.onFailure();
     // A beat sent before Redis went down is no sign that it is back.
-    else if (wasUp === this.health.up) this.onSuccess(count);
+    else if (wasUp === this.health.up) this.onSuccess(beat);
   }
 
-  private async probe(client: RedisClient): Promise<number | undefined> {
+  private async probe(client: RedisClient): Promise<Beat | undefined> {
     if (this.health.reason === 'OOM') {
       const primaries = await readMemoryInfo(client);
       if (primaries.some(({ usedShare }) => usedShare > ROOMY_SHARE)) return undefined;
@@ -66,10 +72,15 @@ export class Heartbeat {
       if (this.failedBeats > 0) client.refreshSlotsCache();
       await Promise.all(client.nodes('master').map((node) => node.ping()));
     }
-    return Number(await evaluate(client, HEARTBEAT, [this.key], [this.id, BEAT_LIFETIME_MS]));
+    const keys = [this.keys.replicas(), this.keys.bornAt()];
+    return (await evaluate(client, HEARTBEAT, keys, [this.id, BEAT_LIFETIME_MS])) as Beat;
   }
 
-  private onSuccess(count: number): void {
+  private onSuccess([count, bornAt]: Beat): void {
+    // An earlier time is that of a backup which has been put back, and which needs nothing added.
+    const isEmptied = bornAt > this.bornAt;
+    this.bornAt = bornAt;
+    for (const listener of this.listeners) listener(isEmptied);
     this.failedBeats = 0;
     this.goodBeats = this.health.up ? this.goodBeats + 1 : 0;
     const trusted = this.goodBeats >= GOOD_BEATS_TO_TRUST_COUNT;

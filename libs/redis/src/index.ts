@@ -3,6 +3,7 @@ export { evaluate } from './evaluate.js';
 export * from './fleet.js';
 export { digestOf, Keys } from './keys.js';
 export { loadScript } from './lua-script.js';
+export { scanHash, scanKeys } from './scan.js';
 export { openFleet, RedisModule } from './redis.module.js';
 export {
   afterLocating,

@@ -58,9 +58,53 @@ export class Keys {
     return `${this.base}:{usage}:day:${day}`;
   }
 
-  /** The number of the last usage batch that Redis took from one replica. */
-  usageWriter(writerId: string): string {
-    return `${this.base}:{usage}:writer:${writerId}`;
+  /** The parts of that day's usage that have a user or tags. */
+  usageDetail(day: string): string {
+    return `${this.base}:{usage}:detail:${day}`;
+  }
+
+  /** Matches each subject's spend in a month, and on its days. */
+  spendPattern(month: string): string {
+    return `${this.limitsBase}:spend:${month}*`;
+  }
+
+  /** The number of the last batch of uncapped spend that Redis took from one replica. */
+  spendWriter(writerId: string): string {
+    return `${this.limitsBase}:writer:${writerId}`;
+  }
+
+  /** What replicas have put back into an emptied Redis. */
+  restoredSpend(): string {
+    return `${this.limitsBase}:restored`;
+  }
+
+  /** The month since which spend is counted without a cap too. */
+  countedSince(): string {
+    return `${this.limitsBase}:counted-since`;
+  }
+
+  /** Stored keys, tenants and revocations; the order of their changes; how far each replica has read. */
+  registry(): string[] {
+    return ['entries', 'changes', 'readers'].map((part) => `${this.base}:{registry}:${part}`);
+  }
+
+  audit(): string {
+    return `${this.base}:audit`;
+  }
+
+  /** One shelf of request records. One script keeps its four parts in step. */
+  records(shelf: string): string[] {
+    return ['batches', 'by-time', 'by-owner', 'sizes'].map(
+      (part) => `${this.base}:{records}:${shelf}:${part}`,
+    );
+  }
+
+  notice(name: string): string {
+    return `${this.base}:notice:${name}`;
+  }
+
+  bornAt(): string {
+    return `${this.limitsBase}:born-at`;
   }
 
   /** In the limits' slot, so that the heartbeat tests the very server that admissions need. */

@@ -38,7 +38,7 @@ export class RedisFleet extends Fleet {
     this.health = new Health(log, addressOf(settings));
     this.dispatcher = new Dispatcher(this.client, settings.timeoutMs, this.health);
     this.bulk = new BulkConnection(settings, this.health);
-    this.heartbeat = new Heartbeat(this.dispatcher, this.health, keys.replicas(), () => {
+    this.heartbeat = new Heartbeat(this.dispatcher, this.health, keys, () => {
       reconnect(this.client);
       reconnect(this.subscriber);
       reconnect(this.bulk.client);
@@ -101,6 +101,10 @@ export class RedisFleet extends Fleet {
 
   onChange(listener: (up: boolean) => void): void {
     this.health.onChange(listener);
+  }
+
+  onBeat(listener: (isEmptied: boolean) => void): void {
+    this.heartbeat.listeners.push(listener);
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -33,6 +33,10 @@ export class SoloFleet extends Fleet {
     // It is never up, so nothing ever changes.
   }
 
+  onBeat(): void {
+    // It has no Redis to ask.
+  }
+
   onApplicationShutdown(): Promise<void> {
     return Promise.resolve();
   }

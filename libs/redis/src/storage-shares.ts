@@ -148,7 +148,8 @@ export class StorageShares {
     return reply as Promise<[string, number, unknown, ...string[]] | undefined>;
   }
 
-  private async capacity(): Promise<number | undefined> {
+  /** The bytes for all that is stored, or 0 while Redis is nearly full. */
+  async capacity(): Promise<number | undefined> {
     if (!this.memory || performance.now() - this.memoryReadAt > MEMORY_INFO_MS) {
       this.memoryReadAt = performance.now();
       this.memory = this.fleet.call(readMemoryInfo);

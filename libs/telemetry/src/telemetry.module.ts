@@ -1,11 +1,12 @@
 import { Module } from '@nestjs/common';
 import { InFlight } from './in-flight.js';
 import { Metrics } from './metrics.js';
+import { RequestRecords } from './records/request-records.service.js';
 import { RequestRecorder } from './request-recorder.js';
 import { Tracing } from './tracing.js';
 
 @Module({
-  providers: [InFlight, Metrics, Tracing, RequestRecorder],
-  exports: [InFlight, Metrics, Tracing, RequestRecorder],
+  providers: [RequestRecords, InFlight, Metrics, Tracing, RequestRecorder],
+  exports: [RequestRecords, InFlight, Metrics, Tracing, RequestRecorder],
 })
 export class TelemetryModule {}

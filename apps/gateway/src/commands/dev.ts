@@ -27,7 +27,11 @@ export async function dev(options: ListenOptions & { config?: string }): Promise
   const config = parseConfig(text, reading?.variables ?? process.env, VENDORS, override);
   const source =
     path && reading ? { path, reading, override, madeUpKeys: [adminKey, callerKey] } : undefined;
-  greet(config, await runGateway(config, { source, simulator }), simulator !== undefined);
+  greet(
+    config,
+    await runGateway(config, { source, simulator, isDev: true }),
+    simulator !== undefined,
+  );
 }
 
 async function simulate(): Promise<{ text: string; simulator: SimulatorControls }> {

@@ -5,7 +5,7 @@ import type { FastifyReply } from 'fastify';
 import { Authenticator } from '#auth';
 import { LiveConfig, parseDurationMs, type Route } from '#config';
 import { checkSessionId } from '#conversation';
-import { Exchange, invalidRequest, RequestBytes, type JsonBody } from '#core';
+import { Exchange, invalidRequest, labelsOf, RequestBytes, type JsonBody } from '#core';
 import { rewriteTexts, type RequestHeaders } from '#protocol';
 import { Hooks } from '../hooks/hooks.service.js';
 import { BodyParser } from './body-parser.js';
@@ -36,6 +36,7 @@ export class ExchangeGuard implements CanActivate {
 
     const identified = this.authenticator.identify(headers, socket.remoteAddress, config);
     const caller = identified instanceof Promise ? await identified : identified;
+    http.caller = caller;
     const bufferShare = this.bufferShares.shareFor(caller, config, reply.raw);
     let bytes = new RequestBytes();
     const decode = (body: JsonBody) => {
@@ -80,6 +81,7 @@ export class ExchangeGuard implements CanActivate {
         plan: request.operation.planFor(request, route, preferred),
         preferred,
         sessionId,
+        labels: labelsOf(headers),
         startedAt: performance.now(),
         totalMs: totalMsOf(route, header(headers, 'x-seawall-timeout')),
       });

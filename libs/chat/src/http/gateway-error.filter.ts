@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Log, toGatewayError } from '#core';
+import { Log, toGatewayError, type Caller } from '#core';
 import { isFromMessagesClient } from '#protocol';
 import { RequestRecorder } from '#telemetry';
 import { simpleApi } from '../simple-api/simple.api.js';
@@ -40,7 +40,11 @@ export class GatewayErrorFilter implements ExceptionFilter {
     this.refuse(thrown, host.getArgByIndex(0), host.getArgByIndex(1));
   }
 
-  refuse(thrown: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  refuse(
+    thrown: unknown,
+    request: FastifyRequest & { caller?: Caller },
+    reply: FastifyReply,
+  ): void {
     const response = reply.hijack().raw;
     const error = toGatewayError(thrown, this.log);
     const known = API_BY_PREFIX.find(([prefix]) => request.url.startsWith(prefix))?.[1];
@@ -51,6 +55,12 @@ export class GatewayErrorFilter implements ExceptionFilter {
     discardBody(request.raw);
     if (response.headersSent) response.destroy();
     else sendJson(response, error.status, headers, api.encodeError(error, requestId));
-    this.recorder.recordRefusal(requestId, known?.name ?? 'other', error);
+    this.recorder.recordRefusal({
+      id: requestId,
+      api: known?.name ?? 'other',
+      error,
+      headers: request.headers,
+      caller: request.caller,
+    });
   }
 }

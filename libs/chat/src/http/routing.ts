@@ -6,7 +6,8 @@ const MOST_ROUTES_LISTED = 50;
 const LONGEST_ROUTE_NAME = 256;
 
 export function routesOf(config: Config, caller: Caller): readonly string[] {
-  return caller.key?.routes ?? [...config.routes.keys()];
+  // A stored key may name a route that has since left the config.
+  return caller.routes?.filter((id) => config.routes.has(id)) ?? [...config.routes.keys()];
 }
 
 /** A glob is no name to call, so the known models that it leads to stand for it. */
@@ -21,7 +22,7 @@ export function namesFor(config: Config, caller: Caller): string[] {
 
 export function routeFor(config: Config, caller: Caller, name: string): Route {
   const route = name.length <= LONGEST_ROUTE_NAME ? findRoute(config, name) : undefined;
-  if (route && (caller.key?.routes?.includes(route.id) ?? true)) return route;
+  if (route && (caller.routes?.includes(route.id) ?? true)) return route;
   const routes = routesOf(config, caller);
   const listed =
     routes.slice(0, MOST_ROUTES_LISTED).join(', ') +

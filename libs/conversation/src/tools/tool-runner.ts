@@ -51,7 +51,12 @@ export class ToolRunner implements OnApplicationShutdown {
     try {
       const { statusCode, body: result } = await request(tool.url, {
         method: 'POST',
-        headers: { ...tool.headers, ...identityOf(exchange), 'content-type': 'application/json' },
+        headers: {
+          ...exchange.labels.trace,
+          ...tool.headers,
+          ...identityOf(exchange),
+          'content-type': 'application/json',
+        },
         body,
         signal: AbortSignal.any([exchange.signal, timeout]),
         dispatcher: this.agentFor(tool),

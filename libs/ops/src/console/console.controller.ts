@@ -2,8 +2,8 @@ import { hostname } from 'node:os';
 import { Body, Controller, Get, HttpCode, Param, Post, Res, UseGuards } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { invalidRequest } from '#core';
-import { AdminGuard } from '../admin.guard.js';
+import { AdminGuard } from '../admin/admin.guard.js';
+import { parseBody } from '../admin/input.js';
 import { OpsContext } from '../ops-context.js';
 import { Playground, type PlaygroundReply } from './playground.service.js';
 import { chainOf, type RouteChain } from './route-chain.js';
@@ -68,13 +68,13 @@ export class ConsoleController {
     // An operator who closes the page should not go on paying for the answer.
     const left = new AbortController();
     reply.raw.once('close', () => left.abort());
-    return this.playground.ask(parse(question, body), left.signal);
+    return this.playground.ask(parseBody(question, body), left.signal);
   }
 
   @Post('simulator/providers/:provider')
   @HttpCode(204)
   setFault(@Param('provider') provider: string, @Body() body: unknown): void {
-    this.simulation.setFault(provider, parse(faultSwitch, body).fault);
+    this.simulation.setFault(provider, parseBody(faultSwitch, body).fault);
   }
 
   @Post('simulator/traffic')
@@ -82,11 +82,4 @@ export class ConsoleController {
   sendTraffic(): void {
     this.simulation.keepSending();
   }
-}
-
-function parse<Body>(schema: z.ZodType<Body>, body: unknown): Body {
-  const { success, data, error } = schema.safeParse(body);
-  if (success) return data;
-  const [issue] = error.issues;
-  throw invalidRequest(`${issue?.path.join('.') || 'body'}: ${issue?.message ?? 'Invalid'}.`);
 }

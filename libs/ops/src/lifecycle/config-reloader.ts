@@ -10,8 +10,10 @@ import {
   type LiveConfig,
   type Override,
 } from '#config';
-import type { Log } from '#core';
+import type { Log, Notices } from '#core';
 import { VENDORS } from '#providers';
+import type { AuditTrail } from '../admin/audit-trail.js';
+import { ConfigReports } from './config-reports.js';
 import { ConfigWatcher, isSameReading } from './config-watcher.js';
 
 const RESTART_ONLY = ['host', 'port', 'opsPort', 'keepAliveMs'] as const;
@@ -39,6 +41,7 @@ export class ConfigReloader {
     help: '1 while the config file is refused, and an earlier one is in force.',
   });
   private readonly watcher: ConfigWatcher;
+  private readonly reports: ConfigReports;
   private applied: Config;
   private last: ConfigReading | undefined;
   /** A file that is blank or gone says nothing of keys, so this leaves those out. */
@@ -49,9 +52,12 @@ export class ConfigReloader {
     private readonly source: ConfigSource,
     private readonly config: LiveConfig,
     private readonly log: Log,
+    audit: AuditTrail,
+    notices: Notices,
   ) {
     this.watcher = new ConfigWatcher(source.path, () => this.enqueue(false));
-    this.applied = config.current;
+    this.reports = new ConfigReports(source.reading, audit, notices);
+    this.applied = config.file;
     this.last = source.reading;
     this.lastText = source.reading.text;
     for (const result of ['success', 'failure']) this.reloads.inc({ result }, 0);
@@ -77,9 +83,10 @@ export class ConfigReloader {
       if (last && isSameReading(reading, last) && !isBlank && !evenIfSame) return;
       if (!isBlank) this.lastText = reading.text;
       this.config.replace(this.parse(reading));
-      this.applied = this.config.current;
+      this.applied = this.config.file;
       this.ignored = undefined;
       this.reloads.inc({ result: 'success' });
+      this.reports.applied(reading);
       this.log.info({}, 'config reloaded');
     } catch (error) {
       const revoked = this.revoke();
@@ -89,6 +96,7 @@ export class ConfigReloader {
       };
       this.reloads.inc({ result: 'failure' });
       const problems = error instanceof ConfigError ? error.problems : ['It could not be applied.'];
+      this.reports.ignored(this.lastText, problems, revoked);
       this.log.error({ problems, revoked }, 'config ignored');
     }
     this.ignoredGauge.set(Number(this.ignored !== undefined));
@@ -102,7 +110,7 @@ export class ConfigReloader {
       before,
       this.source.madeUpKeys,
     );
-    if (!isDeepStrictEqual(auth, this.config.current.auth)) {
+    if (!isDeepStrictEqual(auth, this.config.file.auth)) {
       this.config.replace({ ...this.applied, auth });
     }
     const kept = new Set(auth.keys);

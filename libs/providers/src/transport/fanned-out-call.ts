@@ -1,4 +1,4 @@
-import type { Answer } from '#core';
+import type { Answer, ReplyHead } from '#core';
 import type { ProviderCall } from '#protocol';
 import { forwardingTo, type CallListener, type RunningCall } from '../call.js';
 import { providerFault } from '../failure.js';
@@ -9,6 +9,8 @@ const AT_ONCE = 8;
 /** Several calls as one: it answers when all have, and fails with the first that does. */
 export class FannedOutCall implements RunningCall {
   readonly holdsBody = false;
+  /** That of the last call to end. */
+  reply?: ReplyHead;
   private readonly running = new Set<RunningCall>();
   private readonly answers: Answer[] = [];
   private begun = 0;
@@ -50,12 +52,14 @@ export class FannedOutCall implements RunningCall {
     const call = this.send(body, {
       ...forwardingTo(this.listener),
       onAnswer: (answer) => {
+        this.reply = call.reply;
         this.running.delete(call);
         this.answers[place] = answer;
         if (++this.answered < this.fanOut.bodies.length) this.sendNext();
         else this.finish();
       },
       onFailure: (failure) => {
+        this.reply = call.reply;
         this.cancel();
         this.listener.onFailure(failure);
       },

@@ -1,11 +1,18 @@
 import type { Dispatcher } from 'undici';
 import type { Model } from '#config';
-import { endOfPass, joinChunks, paceRead, UNPACED_BYTES, type Pausable } from '#core';
+import {
+  endOfPass,
+  joinChunks,
+  paceRead,
+  UNPACED_BYTES,
+  type Pausable,
+  type ReplyHead,
+} from '#core';
 import { readErrorBody, type Frame, type ProviderCall, type StreamReader } from '#protocol';
 import type { CallListener, RunningCall } from '../call.js';
 import { classifyNetworkError, classifyReply } from '../classify.js';
 import { ownFault, providerFault, type Failure } from '../failure.js';
-import { quotaWaitMs, type ReplyHeaders } from '../reply-headers.js';
+import { quotaWaitMs, requestIdIn, type ReplyHeaders } from '../reply-headers.js';
 import type { Headers } from '../vendor.js';
 import { vendorOf } from '../vendor-list.js';
 import { mayStillBeRead } from './sent-pieces.js';
@@ -20,6 +27,7 @@ const LINGER_MS = 1000;
 /** One HTTP call to a provider, from undici's bytes to frames, an answer or a failure. */
 export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
   isAuthorizing = false;
+  reply?: ReplyHead;
   private authorization?: Headers;
   private controller?: Dispatcher.DispatchController;
   private listener?: CallListener;
@@ -93,6 +101,7 @@ export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
     headers: ReplyHeaders,
   ): void {
     this.status = status;
+    this.reply = { status, requestId: requestIdIn(headers) };
     // These would keep the whole network read that they came in, for as long as a stream lasts.
     controller.rawHeaders = null;
     if (status >= 300) this.headers = headers;

@@ -61,6 +61,11 @@ export class MemoryLimitStore implements LimitStore {
     });
   }
 
+  /** For use that had no reservation. */
+  charge({ meter, amount }: Charge): void {
+    this.levels.add(meter, amount, this.now());
+  }
+
   levelOf(meter: Meter, now = this.now()): number {
     if (meter.limit === 'concurrency') return this.slots.get(meter.key)?.size ?? 0;
     return this.levels.valueOf(meter, now);

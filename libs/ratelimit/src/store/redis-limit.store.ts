@@ -20,6 +20,7 @@ interface Admission {
 
 /** Redis serves nobody else during a run, which at this size takes about a millisecond at most. */
 const TICKETS_A_RUN = 64;
+const METERS_A_READ = 500;
 
 /** The longest that a dead replica keeps a slot. */
 export const LEASE_MS = 10_000;
@@ -31,7 +32,7 @@ export const SPEND_KEPT_MS = { day: 2 * DAY_MS, month: 32 * DAY_MS };
 const lua = (name: string) => new URL(`lua/${name}.lua`, import.meta.url);
 
 export class RedisLimitStore implements LimitStore {
-  private readonly scripts: Record<'admit' | 'settle' | 'renew', LuaScript>;
+  private readonly scripts: Record<'admit' | 'settle' | 'renew' | 'read', LuaScript>;
   private readonly waiting: Admission[] = [];
 
   /** `clock` is a Lua prelude that sets `now`. */
@@ -41,7 +42,12 @@ export class RedisLimitStore implements LimitStore {
     clock = lua('clock'),
   ) {
     const load = (name: string) => loadScript(clock, lua('meters'), lua(name));
-    this.scripts = { admit: load('admit'), settle: load('settle'), renew: load('renew') };
+    this.scripts = {
+      admit: load('admit'),
+      settle: load('settle'),
+      renew: load('renew'),
+      read: load('read-levels'),
+    };
   }
 
   /** Tickets that come together share one run of the script, which costs both sides far less. */
@@ -73,9 +79,26 @@ export class RedisLimitStore implements LimitStore {
     await this.fleet.call((client) => client.eval(this.scripts.renew.source, keys.length, ...args));
   }
 
-  async readSpend(meters: readonly Meter[]): Promise<readonly number[] | undefined> {
-    const stored = await this.fleet.call((client) => client.mget(meters.map(({ key }) => key)));
-    return stored?.map(Number);
+  async readLevels(meters: readonly Meter[]): Promise<readonly number[] | undefined> {
+    const levels: number[] = [];
+    for (let start = 0; start < meters.length; start += METERS_A_READ) {
+      const some = meters.slice(start, start + METERS_A_READ);
+      const encoded = JSON.stringify(some.map((meter) => [kindOf(meter), paceOf(meter)]));
+      const reply = await this.fleet.run(
+        this.scripts.read,
+        some.map(({ key }) => key),
+        [encoded],
+      );
+      if (!reply) return undefined;
+      levels.push(
+        ...decodeLevels(
+          some.map((meter) => ({ meter })),
+          reply as number[],
+          0,
+        ),
+      );
+    }
+    return levels;
   }
 
   private readonly admitWaiting = (): void => {

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { Fleet } from '#redis';
 import { drained, Levels, type Level } from './levels.js';
 import type { Charge } from './limit.store.js';
-import type { MemoryLimitStore } from './memory-limit.store.js';
 import type { RedisLimitStore, SettleMode } from './redis-limit.store.js';
 
 interface Settlement {
@@ -26,7 +25,11 @@ export class Settler {
   constructor(
     private readonly fleet: Fleet,
     private readonly store: RedisLimitStore,
-    private readonly local: MemoryLimitStore,
+    private readonly onSettled: (
+      charges: readonly Charge[],
+      levels: readonly number[],
+      askedAt: number,
+    ) => void,
   ) {}
 
   get isBehind(): boolean {
@@ -44,6 +47,13 @@ export class Settler {
       this.arrears ??= new Levels();
       const earlier = this.arrears.find(meter);
       this.arrears.set(meter, amount + (earlier ? this.stillOwed(earlier) : 0), performance.now());
+    }
+  }
+
+  /** An emptied Redis has no record of a reservation, so a repeat would charge nothing. */
+  chargeDeferredInFull(): void {
+    for (const [index, settlement] of this.deferred.entries()) {
+      this.deferred[index] = { ...settlement, mode: 'arrears' };
     }
   }
 
@@ -71,7 +81,7 @@ export class Settler {
     const askedAt = performance.now();
     const sending = this.store.settle(id, charges, mode).then((levels) => {
       this.sending.delete(sending);
-      if (levels) this.local.mirror(charges, levels, askedAt);
+      if (levels) this.onSettled(charges, levels, askedAt);
       else this.deferred.push({ id, charges, mode: mode === 'first' ? 'repeat' : mode });
       return levels !== undefined;
     });

@@ -1,8 +1,8 @@
 -- Marks one replica as alive, and counts those that are.
--- KEYS: the replicas, a sorted set of ids by when each lapses
+-- KEYS: the replicas, a sorted set of ids by when each lapses; when this Redis's data began
 -- ARGV: this replica's id, how long a beat lasts (ms)
--- Reply: the count. Expiry: with the last beat.
-local replicas, id, lifetime = KEYS[1], ARGV[1], tonumber(ARGV[2])
+-- Reply: the count, and that time (ms). Expiry: with the last beat; the time, after any spend.
+local replicas, born, id, lifetime = KEYS[1], KEYS[2], ARGV[1], tonumber(ARGV[2])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
@@ -10,4 +10,6 @@ local now = time[1] * 1000 + math.floor(time[2] / 1000)
 redis.call('ZADD', replicas, now + lifetime, id)
 redis.call('ZREMRANGEBYSCORE', replicas, '-inf', now)
 redis.call('PEXPIRE', replicas, lifetime)
-return redis.call('ZCARD', replicas)
+local born_at = tonumber(redis.call('GET', born) or now)
+redis.call('SET', born, string.format('%d', born_at), 'EX', 40 * 86400)
+return { redis.call('ZCARD', replicas), born_at }

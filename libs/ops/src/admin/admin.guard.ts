@@ -1,6 +1,6 @@
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { OpsContext } from './ops-context.js';
+import { OpsContext } from '../ops-context.js';
 
 @Injectable()
 export class AdminGuard implements CanActivate {

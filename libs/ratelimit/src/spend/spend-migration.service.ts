@@ -4,7 +4,7 @@ import type { Caller } from '#core';
 import { Fleet, Keys } from '#redis';
 import { periodAt } from '../calendar.js';
 import type { Meter } from '../meter.js';
-import { SPEND_KEPT_MS } from './redis-limit.store.js';
+import { SPEND_KEPT_MS } from '../store/redis-limit.store.js';
 
 const CLAIM_SPEND = readFileSync(new URL('lua/claim-spend.lua', import.meta.url), 'utf8');
 
