@@ -11,14 +11,25 @@ export const userOf = (tier, number) => `${tier}-${number}`;
 
 /** Keeps the scenario's connections busy with `request`. Throws if any reply is not as expected. */
 export async function runLoad({ url, headers, body }, scenario, seconds) {
-  const { connections, users, status, marker, tier } = scenario;
+  const { connections, users, status, marker, tier, userHeader = 'x-user-id' } = scenario;
   const bodyFile = scratchFile('body.json', body);
   const wrk = start('wrk', [
     await ensureTool('wrk'),
     ...['--threads', 1, '--connections', connections, '--script', SCRIPT],
     ...['--duration', Math.ceil(seconds) + TIMEOUT_SECONDS, '--timeout', TIMEOUT_SECONDS],
     ...Object.entries(headers).flatMap((pair) => ['--header', pair.join(': ')]),
-    ...[url, '--', bodyFile, users, seconds, connections, status, marker, userOf(tier, '')],
+    ...[
+      url,
+      '--',
+      bodyFile,
+      users,
+      seconds,
+      connections,
+      status,
+      marker,
+      userOf(tier, ''),
+      userHeader,
+    ],
   ]);
   await wrk.until(() => wrk.output().includes('drained'), seconds);
   await wrk.stop('SIGINT');

@@ -1,7 +1,7 @@
 -- A wrk script for one thread. It sends one body as many users, checks every reply, and at the
 -- deadline lets the requests in flight finish, so that all the CPU spent is for requests counted.
 -- Arguments: body file, users, seconds, connections, expected status, text that a reply must hold,
--- the start of each user's name.
+-- the start of each user's name, the header that holds it.
 -- Prints "drained" when the last reply is in, and one line of JSON when wrk is interrupted.
 local ffi = require('ffi')
 ffi.cdef('typedef struct { long s, ns; } moment; int clock_gettime(int, moment *);')
@@ -26,7 +26,7 @@ end
 function init(args)
   local body = assert(io.open(args[1], 'rb')):read('*a')
   for user = 1, tonumber(args[2]) do
-    wrk.headers['x-user-id'] = args[7] .. user
+    wrk.headers[args[8]] = args[7] .. user
     requests[user] = wrk.format('POST', nil, nil, body)
   end
   seconds, connections, wantedStatus = tonumber(args[3]), tonumber(args[4]), tonumber(args[5])

@@ -46,25 +46,32 @@ async function entrantsFor(scenario, targets, rig, seconds) {
     .map(([name, target]) => ({ scenario, name, target, request: target.request(scenario) }));
   if (entrants.length === 0) return [];
 
-  for (const entrant of entrants) await warmUp(entrant, seconds);
+  await warmUp(entrants, seconds);
   const directMs = await upstreamMs(scenario, rig, Math.min(seconds, DIRECT_SECONDS));
   return entrants.map((entrant) => ({ ...entrant, directMs, samples: [] }));
 }
 
-async function warmUp({ scenario, name, target, request }, seconds) {
-  // A refusal needs each user's quota spent, and a hit needs an entry.
-  const primed = scenario.status === 200 ? 1 : scenario.users;
-  for (let user = 1; user <= primed; user++) await sendOnce(request, userOf(scenario.tier, user));
-
-  // The compiler shares the one core with the load, so a new process takes many seconds to settle.
-  const runs = warmed.has(target) ? 1 : FIRST_WARM_UP_RUNS;
-  warmed.add(target);
-  for (let run = 0; run < runs; run++) {
-    await runLoad(request, scenario, Math.min(seconds, 1));
-    // The first look at the metrics sends new shapes through shared code, which is then compiled anew.
-    await target.afterRun?.();
+/** In turns, since a process that is left idle while another warms up is slow again for seconds. */
+async function warmUp(entrants, seconds) {
+  for (const { scenario, request } of entrants) {
+    // A refusal needs each user's quota spent, and a hit needs an entry.
+    const primed = scenario.status === 200 ? 1 : scenario.users;
+    for (let user = 1; user <= primed; user++) await sendOnce(request, userOf(scenario.tier, user));
   }
+  // The compiler shares the one core with the load, so a new process takes many seconds to settle.
+  const runs = entrants.every(({ target }) => warmed.has(target)) ? 1 : FIRST_WARM_UP_RUNS;
+  for (let run = 0; run < runs; run++) {
+    for (const { scenario, target, request } of entrants) {
+      warmed.add(target);
+      await runLoad(request, scenario, Math.min(seconds, 1));
+      // The first look at the metrics sends new shapes through shared code, which is then compiled anew.
+      await target.afterRun?.();
+    }
+  }
+  for (const entrant of entrants) await checkHeaders(entrant);
+}
 
+async function checkHeaders({ scenario, name, request }) {
   const { headers } = await sendOnce(request, userOf(scenario.tier, 1));
   for (const [header, value] of Object.entries(scenario.replyHeaders ?? {})) {
     if (headers.get(header) === value) continue;

@@ -6,7 +6,7 @@ import { startSeawall } from './support/servers.js';
 const [KEY, ADMIN_KEY] = [randomUUID(), randomUUID()];
 
 /** Never runs out, yet refills so slowly that its bucket stays in Redis. */
-const ample = { rate: '1000/min', burst: 100_000_000 };
+export const ample = { rate: '1000/min', burst: 100_000_000 };
 
 const SETTINGS = { bedrock: { region: 'us-east-1' }, vertex: { project: 'bench' } };
 
@@ -63,15 +63,19 @@ export async function startSeawallTarget(scenarios, rig, { nodeFlags = [], check
     core: rig.core,
     checkout,
   });
-  if (config.models.broken) {
-    await fetch(`${seawall.opsUrl}/admin/breakers/broken/open`, {
+  async function admin(path, body) {
+    const response = await fetch(`${seawall.opsUrl}/admin/${path}`, {
       method: 'POST',
       headers: { authorization: `Bearer ${ADMIN_KEY}` },
+      body: body && JSON.stringify(body),
     });
+    if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
   }
+  if (config.models.broken) await admin('breakers/broken/open', {});
   return {
     ...seawall,
     checkout,
+    admin,
     request: (scenario) =>
       requestTo(seawall.url, scenario, {
         model: lastRoute(scenario),

@@ -1,7 +1,11 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
 import { onCleanup } from './cleanup.js';
 import { waitFor } from './wait.js';
+
+/** The tests start hundreds of gateways, and compiling is a good part of each start. */
+const COMPILE_CACHE = fileURLToPath(new URL('../../.tools/compile-cache', import.meta.url));
 
 export interface Exit {
   code: number | null;
@@ -9,7 +13,7 @@ export interface Exit {
 }
 
 export interface ProcessOptions {
-  /** Added to an environment that holds nothing but PATH. */
+  /** Added to an environment that holds nothing but PATH and Node's compile cache. */
   env?: Record<string, string>;
   cwd?: string;
   onLine?: (line: string) => void;
@@ -21,7 +25,7 @@ export type TestProcess = ReturnType<typeof startProcess>;
 export function startProcess(command: string, args: string[], options: ProcessOptions = {}) {
   const child = spawn(command, args, {
     cwd: options.cwd,
-    env: { PATH: process.env.PATH, ...options.env },
+    env: { PATH: process.env.PATH, NODE_COMPILE_CACHE: COMPILE_CACHE, ...options.env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const lines: string[] = [];

@@ -13,12 +13,27 @@ import { longDelay } from './values.js';
 /** No setting lies deeper, so the schema refuses whatever does. */
 const DEEPEST = 4;
 
-// Each function here throws a `ConfigError`.
+const nameInPath = entryName.refine(
+  (name) => !/^\.\.?$/.test(name),
+  'A URL cannot hold this name.',
+);
+
+// The readers and the checks throw a `ConfigError`.
 export const readKeySettings = (json: unknown) => resolveKeySettings(read(keySettings, json));
 export const readLimits = (json: unknown) => resolveLimits(read(limits, json));
-export const readName = (json: unknown) => read(entryName, json, ['name']).toWellFormed();
+export const readName = (json: unknown) => read(nameInPath, json, ['name']).toWellFormed();
 export const readGraceMs = (json: unknown) =>
   read(section({ grace: longDelay.default(0) }), json).grace;
+
+/** For what is stored. During an upgrade, a later release may store settings that this one does not know. */
+export function ifReadable<Value>(reader: () => Value): Value | undefined {
+  try {
+    return reader();
+  } catch (error) {
+    if (error instanceof ConfigError) return undefined;
+    throw error;
+  }
+}
 
 export function checkKeySettings(key: KeySettings, config: Config): void {
   const { tier, routes = [] } = key;

@@ -1,10 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { Log, type FinishedRequest, type Hook } from '#core';
+import {
+  Log,
+  type Caller,
+  type Exchange,
+  type FinishedRequest,
+  type GatewayError,
+  type Hook,
+} from '#core';
 import { outcomeOf } from './finished-request.js';
 import { Metrics } from './metrics.js';
 import { encodeRecord, shelfOf } from './records/request-record.js';
 import { RequestRecords } from './records/request-records.service.js';
-import { lineOf, lineOfRefusal, type RefusedRequest } from './request-line.js';
+import { lineOf, lineOfRefusal, type RefusedRequest, type RequestLine } from './request-line.js';
 import { Tracing } from './tracing.js';
 
 /** The owner of the records of callers who were not let in. */
@@ -26,23 +33,25 @@ export class RequestRecorder implements Hook {
     const durationMs = performance.now() - exchange.startedAt;
     this.metrics.countRequest(exchange, api, outcome, durationMs);
     const line = lineOf(request, outcome, durationMs, this.tracing.trace(request, outcome));
-    this.log.info(line, 'request');
-    if (!this.records.isOn) return;
-    const { caller } = exchange;
-    this.records.add(
-      shelfOf(line),
-      caller.credentialId,
-      encodeRecord(line, caller, error, exchange),
-    );
+    this.write(line, exchange.caller, error, exchange);
   }
 
   recordRefusal(request: RefusedRequest): void {
-    const { api, caller, error } = request;
     const line = lineOfRefusal(request);
-    this.metrics.countRefused(api, line.outcome);
-    this.log.info(line, 'request');
+    this.metrics.countRefused(request.api, line.outcome);
+    this.write(line, request.caller, request.error);
+  }
+
+  private write(
+    line: RequestLine,
+    caller?: Caller,
+    error?: GatewayError,
+    exchange?: Exchange,
+  ): void {
+    const json = JSON.stringify(line);
+    this.log.request(json);
     if (!this.records.isOn) return;
     const owner = caller?.credentialId ?? STRANGERS;
-    this.records.add(shelfOf(line), owner, encodeRecord(line, caller, error));
+    this.records.add(shelfOf(line), owner, encodeRecord(json, caller, error, exchange));
   }
 }

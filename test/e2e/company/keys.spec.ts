@@ -181,6 +181,7 @@ describe('a stored key', () => {
     ['POST keys', { name: 'x', expiresAt: '2030-02-30' }, 400, 'expiresAt'],
     ['POST keys', { name: 'a\tb' }, 400, 'one line'],
     ['POST keys', `{"name":"x","limits":${'['.repeat(9999)}${']'.repeat(9999)}}`, 400, 'limits'],
+    ['POST keys', { name: '..' }, 400, 'A URL cannot'],
     ['POST keys', { name: 'web' }, 409, 'Another key'],
     ['PATCH keys/web', { tier: 'pro' }, 409, 'config file'],
     ['PATCH keys/nobody', {}, 404, 'no key'],

@@ -1,4 +1,4 @@
-import { ConfigError, readKeySettings, readLimits, type ApiKey, type Limits } from '#config';
+import { ifReadable, readKeySettings, readLimits, type ApiKey, type Limits } from '#config';
 import { callerOfKey, type Check } from '../callers.js';
 import { decodeEntry, versionOf, type Entry, type StoredKey } from './entries.js';
 
@@ -99,14 +99,4 @@ function useKey({ name, settings, digest, former, revokedAt }: StoredKey): UsedK
   if (revokedAt !== undefined) return { digest, former, check: REVOKED };
   const key = ifReadable(() => ({ name, ...readKeySettings(settings) }));
   return { digest, former, check: key ? { caller: callerOfKey(key) } : UNREADABLE };
-}
-
-/** During an upgrade, a later release may store settings that this one does not know. */
-function ifReadable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof ConfigError) return undefined;
-    throw error;
-  }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { digestOf, type StoredKey } from '#auth';
-import { readKeySettings, spellKeySettings, type ApiKey, type FileKey } from '#config';
+import { ifReadable, readKeySettings, spellKeySettings, type ApiKey, type FileKey } from '#config';
 import { OpsContext } from '../ops-context.js';
 
 interface Described {
@@ -48,7 +48,7 @@ export class KeyList {
 }
 
 function ofStored({ name, settings, createdAt, revokedAt, former = [] }: StoredKey): Described {
-  const key = { name, ...readKeySettings(settings) };
+  const key = { name, trusted: false, ...ifReadable(() => readKeySettings(settings)) };
   const graceEnd = Math.max(0, ...former.map(({ until }) => until));
   const view = {
     name,

@@ -17,14 +17,14 @@ const REPLICA = hostname();
 /** The message of a 400, a 404 or a 413 may quote the request. */
 const isInOwnWords = (status: number) => status === 401 || status === 429 || status >= 500;
 
-/** Stored as a pair, which spares each request the joining of the two. */
+/** `line` is the log line's JSON, which is stored as it is. */
 export function encodeRecord(
-  line: RequestLine,
+  line: string,
   caller: Caller | undefined,
   error: GatewayError | undefined,
   exchange?: Exchange,
 ): string {
-  return JSON.stringify([Date.now(), line, detailOf(caller, error, exchange)]);
+  return `[${Date.now()},${line},${JSON.stringify(detailOf(caller, error, exchange))}]`;
 }
 
 export function decodeRecord(text: string) {
