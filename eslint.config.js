@@ -40,9 +40,8 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { curly: ['error', 'multi-line'] } },
-  { files: ['apps/console/public/**'], languageOptions: { globals: globals.browser } },
   {
-    files: ['{apps,libs}/*/src/**/*.ts'],
+    files: ['{apps,libs}/*/src/**/*.{ts,tsx}'],
     ignores: ['**/*.spec.ts'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -70,7 +69,7 @@ export default defineConfig(
   },
   {
     // The simulator plays each vendor, and so is exempt.
-    files: ['libs/*/src/**/*.ts', 'apps/gateway/src/**/*.ts', 'apps/console/public/*.js'],
+    files: ['libs/*/src/**/*.ts', 'apps/gateway/src/**/*.ts', 'apps/console/src/**/*.{ts,tsx}'],
     ignores: ['**/*.spec.ts'],
     plugins: { seawall },
     rules: { 'seawall/vendor-names': 'error' },

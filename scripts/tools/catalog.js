@@ -24,6 +24,10 @@ export const catalog = {
   'docker-compose': { conda: { package: 'docker-compose' } },
   prometheus: { debian: { package: 'prometheus' } },
   promtool: { debian: { package: 'prometheus' } },
+  firefox: {
+    commands: ['firefox', 'firefox-esr'],
+    debian: { package: 'firefox-esr', path: 'usr/lib/firefox-esr/firefox-esr' },
+  },
   chromium: {
     commands: ['chromium', 'chromium-browser', 'google-chrome'],
     debian: { package: 'chromium', path: 'usr/lib/chromium/chromium' },

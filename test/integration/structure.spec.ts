@@ -1,6 +1,6 @@
 // The rules that docs/architecture.md gives for the code's layout.
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from '@jest/globals';
@@ -64,12 +64,12 @@ describe('imports', () => {
 
   const sourcesIn = (folder) =>
     readdirSync(ROOT + folder, { recursive: true })
-      .filter((name) => /(?<!\.spec)\.ts$/.test(name))
+      .filter((name) => /(?<!\.spec)\.tsx?$/.test(name))
       .map((name) => posix.join(folder, name));
   const importsBy = (pattern) => (file) =>
-    [...readProjectFile(file).matchAll(pattern)].map(([, path]) =>
-      posix.join(posix.dirname(file), `${path}.ts`),
-    );
+    [...readProjectFile(file).matchAll(pattern)]
+      .map(([, path]) => posix.join(posix.dirname(file), `${path}.ts`))
+      .map((path) => (existsSync(ROOT + path) ? path : `${path}x`));
 
   it('are searched by a check that finds a cycle', () => {
     const graph = { a: ['b'], b: ['c'], c: ['b'] };

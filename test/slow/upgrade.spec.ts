@@ -4,7 +4,7 @@ import { startGateway, waitFor } from '../support/index.js';
 import { buildRelease } from '../support/release.js';
 
 let main;
-beforeAll(() => void (main = buildRelease('d0fbcd0')), 600_000);
+beforeAll(async () => void (main = await buildRelease('d0fbcd0')), 600_000);
 
 it('shares spend and usage with release 0.1.0, before an upgrade and during it', async () => {
   const keys = [

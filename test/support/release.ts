@@ -1,23 +1,19 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { ensureFolder } from '../../scripts/tools.js';
 
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 
-/** Builds an earlier commit under `.tools`, once, and gives its main.js. It needs the git history. */
-export function buildRelease(commit: string): string {
-  const cwd = join(ROOT, '.tools', `release-${commit}`);
-  if (!existsSync(join(cwd, 'built'))) {
-    mkdirSync(cwd, { recursive: true });
+/** Builds an earlier commit in the tools folder, once, and gives its main.js. It needs the git history. */
+export async function buildRelease(commit: string): Promise<string> {
+  const folder = await ensureFolder(`release-${commit}`, (cwd) => {
+    mkdirSync(cwd);
     const input = execFileSync('git', ['archive', commit], { cwd: ROOT, maxBuffer: 2 ** 28 });
     execFileSync('tar', ['-x'], { cwd, input });
-    execFileSync('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], {
-      cwd,
-      stdio: 'pipe',
-    });
+    execFileSync('npm', ['ci', '--ignore-scripts', '--no-audit'], { cwd, stdio: 'pipe' });
     execFileSync('npm', ['run', 'build'], { cwd });
-    writeFileSync(join(cwd, 'built'), '');
-  }
-  return join(cwd, 'dist/apps/gateway/src/main.js');
+  });
+  return join(folder, 'dist/apps/gateway/src/main.js');
 }

@@ -12,7 +12,7 @@ import {
 } from '#ops';
 import { SpendGauge, Standings, UsageLedger } from '#ratelimit';
 import { Fleet, Keys } from '#redis';
-import { createLog, LogOutput, RequestRecords } from '#telemetry';
+import { Activity, createLog, InFlight, LogOutput, RequestRecords } from '#telemetry';
 import { createApiApplication, createOpsApplication, listen } from './applications.js';
 import { tuneGarbageCollector } from './garbage-collector.js';
 import { GatewayModule } from './gateway.module.js';
@@ -59,6 +59,10 @@ export async function runGateway(
       reloader,
       isDev,
       audit,
+      drain,
+      keys: api.get(Keys),
+      activity: api.get(Activity),
+      inFlight: api.get(InFlight),
       registry: api.get(Registry),
       records: api.get(RequestRecords),
       standings: api.get(Standings),

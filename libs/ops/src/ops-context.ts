@@ -3,8 +3,8 @@ import type { Breakers } from '#circuit';
 import type { LiveConfig } from '#config';
 import type { Log } from '#core';
 import type { SpendGauge, Standings, UsageLedger } from '#ratelimit';
-import type { Fleet } from '#redis';
-import type { RequestRecords } from '#telemetry';
+import type { Fleet, Keys } from '#redis';
+import type { Activity, InFlight, RequestRecords } from '#telemetry';
 import type { AuditTrail } from './admin/audit-trail.js';
 import type { ConfigReloader } from './lifecycle/config-reloader.js';
 
@@ -24,6 +24,10 @@ export abstract class OpsContext {
   abstract readonly config: LiveConfig;
   abstract readonly log: Log;
   abstract readonly fleet: Fleet;
+  abstract readonly keys: Keys;
+  abstract readonly activity: Activity;
+  abstract readonly inFlight: InFlight;
+  abstract readonly drain: { readonly started: boolean };
   abstract readonly authenticator: Authenticator;
   abstract readonly breakers: Breakers;
   abstract readonly usage: UsageLedger;

@@ -13,6 +13,8 @@ import { UsageController } from './admin/usage.controller.js';
 import { KeyChanges } from './admin/key-changes.service.js';
 import { KeyList } from './admin/key-list.service.js';
 import { ConsoleController } from './console/console.controller.js';
+import { OverviewReader } from './console/overview.service.js';
+import { ReplicaReports } from './console/replica-reports.service.js';
 import { PageController } from './console/page.controller.js';
 import { Playground } from './console/playground.service.js';
 import { Simulation } from './console/simulation.service.js';
@@ -40,6 +42,8 @@ import { StateMetrics } from './state-metrics.js';
     StateMetrics,
     KeyChanges,
     KeyList,
+    OverviewReader,
+    ReplicaReports,
     Playground,
     Simulation,
     { provide: APP_FILTER, useClass: OpsErrorFilter },

@@ -88,6 +88,11 @@ export class Keys {
     return ['entries', 'changes', 'readers'].map((part) => `${this.base}:{registry}:${part}`);
   }
 
+  /** What each replica last said of itself, for the console. */
+  replicaReports(): string {
+    return `${this.base}:replica-reports`;
+  }
+
   audit(): string {
     return `${this.base}:audit`;
   }

@@ -11,3 +11,5 @@ export {
   type FoundRecords,
 } from './records/request-records.service.js';
 export { SHELF_NAMES } from './records/shelves.js';
+export { Activity, RATE_SECONDS, type ActivityReading } from './activity/activity.service.js';
+export { latencyAt, Tallies } from './activity/tallies.js';

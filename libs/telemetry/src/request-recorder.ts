@@ -7,9 +7,10 @@ import {
   type GatewayError,
   type Hook,
 } from '#core';
+import { Activity } from './activity/activity.service.js';
 import { outcomeOf } from './finished-request.js';
 import { Metrics } from './metrics.js';
-import { encodeRecord, shelfOf } from './records/request-record.js';
+import { detailOf, encodeRecord, shelfOf } from './records/request-record.js';
 import { RequestRecords } from './records/request-records.service.js';
 import { lineOf, lineOfRefusal, type RefusedRequest, type RequestLine } from './request-line.js';
 import { Tracing } from './tracing.js';
@@ -24,6 +25,7 @@ export class RequestRecorder implements Hook {
     private readonly metrics: Metrics,
     private readonly tracing: Tracing,
     private readonly records: RequestRecords,
+    private readonly activity: Activity,
     private readonly log: Log,
   ) {}
 
@@ -52,6 +54,8 @@ export class RequestRecorder implements Hook {
     this.log.request(json);
     if (!this.records.isOn) return;
     const owner = caller?.credentialId ?? STRANGERS;
-    this.records.add(shelfOf(line), owner, encodeRecord(json, caller, error, exchange));
+    const detail = detailOf(caller, error, exchange);
+    this.records.add(shelfOf(line), owner, encodeRecord(json, detail));
+    this.activity.note(line, detail.calls);
   }
 }

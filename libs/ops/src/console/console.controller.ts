@@ -1,25 +1,12 @@
-import { hostname } from 'node:os';
 import { Body, Controller, Get, HttpCode, Param, Post, Res, UseGuards } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { AdminGuard } from '../admin/admin.guard.js';
 import { parseBody } from '../admin/input.js';
-import { OpsContext } from '../ops-context.js';
-import { Playground, type PlaygroundReply } from './playground.service.js';
-import { chainOf, type RouteChain } from './route-chain.js';
-import { FAULTS, Simulation, type Fault } from './simulation.service.js';
-import { readTraffic, type TrafficReading } from './traffic-reading.js';
-
-interface Overview {
-  readonly replica: string;
-  readonly replicas: number;
-  readonly redis: 'up' | 'down' | 'none';
-  /** Callers must send a key or a token. */
-  readonly needsKey: boolean;
-  readonly routes: RouteChain[];
-  readonly traffic: TrafficReading;
-  readonly simulator: [provider: string, fault: Fault][];
-}
+import type { Overview } from './overview.js';
+import { OverviewReader } from './overview.service.js';
+import { Playground } from './playground.service.js';
+import { FAULTS, Simulation } from './simulation.service.js';
 
 const question = z.strictObject({
   route: z.string(),
@@ -33,42 +20,38 @@ const question = z.strictObject({
 
 const faultSwitch = z.strictObject({ fault: z.enum(FAULTS) });
 
-/** What the console needs beyond the breakers and the usage. */
+/** What the console needs beyond the documented admin API. */
 @Controller('admin')
 @UseGuards(AdminGuard)
 export class ConsoleController {
   constructor(
-    private readonly gateway: OpsContext,
+    private readonly reader: OverviewReader,
     private readonly playground: Playground,
     private readonly simulation: Simulation,
   ) {}
 
   @Get('overview')
-  async overview(): Promise<Overview> {
-    const { configured, up, replicas } = this.gateway.fleet;
-    const { auth, routes } = this.gateway.config.current;
-    const link = up ? 'up' : 'down';
-    return {
-      replica: hostname(),
-      replicas,
-      redis: configured ? link : 'none',
-      needsKey: auth.required,
-      routes: Array.from(routes.values(), chainOf),
-      traffic: await readTraffic(),
-      simulator: [...this.simulation.faults],
-    };
+  overview(): Promise<Overview> {
+    return this.reader.read();
   }
 
+  /** The API's status goes in a header, or the page would take a caller's 401 for the admin key's. */
   @Post('playground')
-  @HttpCode(200)
-  ask(
-    @Body() body: unknown,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<PlaygroundReply> {
+  async ask(@Body() given: unknown, @Res() reply: FastifyReply): Promise<void> {
     // An operator who closes the page should not go on paying for the answer.
     const left = new AbortController();
     reply.raw.once('close', () => left.abort());
-    return this.playground.ask(parseBody(question, body), left.signal);
+    const asked = { ...parseBody(question, given), stream: true };
+    const { statusCode, headers, body } = await this.playground.ask(asked, left.signal);
+    void reply
+      .status(200)
+      .headers({
+        'content-type': headers['content-type'],
+        'x-accel-buffering': 'no',
+        'x-request-id': headers['x-request-id'],
+        'x-seawall-status': statusCode,
+      })
+      .send(body);
   }
 
   @Post('simulator/providers/:provider')

@@ -1,21 +1,5 @@
-import type { Candidate, Complexity, Route } from '#config';
-
-/** Picked field by field, since a model's config also holds its provider's key. */
-interface ChainMember {
-  readonly model: string;
-  readonly name: string;
-  readonly provider: string;
-  /** Of its group's load, from 0 to 1. */
-  readonly share: number;
-  readonly only?: Complexity;
-}
-
-export interface RouteChain {
-  readonly name: string;
-  readonly groups: ChainMember[][];
-  /** What a caller gets when no model is left. */
-  readonly lastResort: 'static' | 'static_on_api_chat' | 'error';
-}
+import type { Candidate, Route } from '#config';
+import type { ChainMember, RouteChain } from './overview.js';
 
 export function chainOf({ id, candidates, staticAnswer }: Route): RouteChain {
   const groups: Candidate[][] = [];
@@ -27,8 +11,6 @@ function membersOf(group: readonly Candidate[]): ChainMember[] {
   const totalWeight = group.reduce((sum, { weight }) => sum + weight, 0);
   return group.map(({ model, weight, only }) => ({
     model: model.id,
-    name: model.name,
-    provider: model.provider.id,
     share: weight / totalWeight,
     only,
   }));

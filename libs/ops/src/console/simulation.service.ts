@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { GatewayError } from '#core';
 import { OpsContext, type SimulatorControls } from '../ops-context.js';
+import type { Fault } from './overview.js';
 import { Playground } from './playground.service.js';
 
 /** What each position of a provider's switch makes the simulator do. */
-const BEHAVIOURS = {
+const BEHAVIOURS: Record<Fault, object> = {
   none: {},
   flaky: { fault: 'server_error', rate: 0.25 },
   rate_limited: { fault: 'rate_limit', retryAfterMs: 5000 },
@@ -13,7 +14,6 @@ const BEHAVIOURS = {
   down: { fault: 'overloaded' },
 };
 
-export type Fault = keyof typeof BEHAVIOURS;
 export const FAULTS = Object.keys(BEHAVIOURS) as Fault[];
 
 /** Answers take a while, so that the latency chart has something to show. */
@@ -61,7 +61,10 @@ export class Simulation {
     this.sending = true;
     while (performance.now() < this.sendUntil) {
       // A sample's failure shows in the charts, so it is ignored here.
-      this.playground.ask(SAMPLE).catch(() => undefined);
+      this.playground
+        .ask(SAMPLE)
+        .then(({ body }) => body.dump())
+        .catch(() => undefined);
       await sleep(1000 / SAMPLES_A_SECOND);
     }
     this.sending = false;

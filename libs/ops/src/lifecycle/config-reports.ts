@@ -22,10 +22,9 @@ export class ConfigReports {
   applied(reading: ConfigReading): void {
     const before = this.settings;
     this.settings = settingsIn(reading);
-    void this.audit.add({
-      action: 'config.reload',
-      changes: changesBetween(before, this.settings),
-    });
+    const changes = changesBetween(before, this.settings);
+    if (Object.values(changes).flat().length === 0) return;
+    void this.audit.add({ action: 'config.reload', changes });
   }
 
   /** `revoked` names what the file has taken away all the same. */

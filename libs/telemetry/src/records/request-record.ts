@@ -13,25 +13,23 @@ import { withoutPrompt } from './without-prompt.js';
 /** The log line, and what only an operator with the admin key may see. */
 export type RequestRecord = ReturnType<typeof decodeRecord>;
 
+export type RecordedCall = ReturnType<typeof callOf>;
+type Detail = ReturnType<typeof detailOf>;
+
 const REPLICA = hostname();
 /** The message of a 400, a 404 or a 413 may quote the request. */
 const isInOwnWords = (status: number) => status === 401 || status === 429 || status >= 500;
 
 /** `line` is the log line's JSON, which is stored as it is. */
-export function encodeRecord(
-  line: string,
-  caller: Caller | undefined,
-  error: GatewayError | undefined,
-  exchange?: Exchange,
-): string {
-  return `[${Date.now()},${line},${JSON.stringify(detailOf(caller, error, exchange))}]`;
+export function encodeRecord(line: string, detail: Detail): string {
+  return `[${Date.now()},${line},${JSON.stringify(detail)}]`;
 }
 
 export function decodeRecord(text: string) {
   const [endedAt, { requestId, ...line }, detail] = JSON.parse(text) as [
     number,
     RequestLine,
-    ReturnType<typeof detailOf>,
+    Detail,
   ];
   const startedAt = new Date(endedAt - (line.durationMs ?? 0)).toISOString();
   return { id: requestId, startedAt, endedAt: new Date(endedAt).toISOString(), ...line, ...detail };
@@ -44,7 +42,7 @@ export function shelfOf({ status, outcome, failures }: RequestLine): Shelf {
   return isPlain && !hasFailed ? 'served' : 'failed';
 }
 
-function detailOf(caller?: Caller, error?: GatewayError, exchange?: Exchange) {
+export function detailOf(caller?: Caller, error?: GatewayError, exchange?: Exchange) {
   const skipped = exchange?.routing.fallbacks ?? [];
   const scrubbed = new Map<string, string | undefined>();
   return {
