@@ -34,7 +34,8 @@ export function ModelCard({ model, member, answering, live }: Props) {
   const { run, problem } = useAction();
   const act = (path: string, body?: object) => () =>
     run(() => send('POST', path, body).then(live.reload));
-  const isServing = answering > 0 && !live.isStale;
+  // The rate is of the last seconds, and the model may have been taken out since.
+  const isServing = answering > 0 && !live.isStale && tone !== 'bad';
   const calls = minute.answers + minute.failures;
   const fault = new Map(live.overview.simulator).get(provider);
   const role = [
