@@ -10,6 +10,7 @@ const features = [
   'cache',
   'circuit',
   'conversation',
+  'guards',
   'providers',
   'ratelimit',
   'telemetry',

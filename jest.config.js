@@ -18,7 +18,7 @@ const project = (displayName, testMatch) => ({
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.tools'],
   moduleNameMapper: {
     '^#simulator$': '<rootDir>/apps/simulator/src/index.ts',
-    '^#(auth|cache|catalog|chat|circuit|config|conversation|core|failover|ops|protocol|providers|ratelimit|redis|telemetry)$':
+    '^#(auth|cache|catalog|chat|circuit|config|conversation|core|failover|guards|ops|protocol|providers|ratelimit|redis|telemetry)$':
       '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },

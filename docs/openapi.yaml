@@ -5,7 +5,8 @@ info:
   summary: A resilience gateway for LLM traffic.
   description: >-
     The /v1 paths take the bodies of OpenAI's and Anthropic's APIs, with a route's name in `model`.
-    Only their main fields are listed here, and others are accepted.
+    Only their main fields are listed here, and others are accepted. OpenAI's also work without /v1, and
+    under /openai, /openai/v1 and /openai/deployments/{route}.
   license: { name: MIT, identifier: MIT }
 servers:
   - { url: 'http://127.0.0.1:8080', description: The API port }

@@ -177,3 +177,28 @@ describe('seawall serve', () => {
     expect(failed).toMatchObject({ code: 1, output: expect.stringMatching(/EADDRINUSE.*--port/) });
   });
 });
+
+it("prints a config for LiteLLM's, as an editor saves it, which `check` then takes", async () => {
+  const entry = '{ model_name: m, litellm_params: { model: ollama/llama3.2, seed: 1 } }';
+  const theirs = fileWith(`\ufeffmodel_list:\r\n  - ${entry}\r\n`);
+  const ours = fileWith(
+    await shell(`"${process.execPath}" "${GATEWAY_MAIN}" import litellm "${theirs}"`),
+  );
+  expect(await run('check', '--config', ours)).toMatchObject({ code: 0 });
+});
+
+it('makes a key in `dev`, which has no Redis and requires none', async () => {
+  const { url, opsUrl, adminKey } = await startDev();
+  const asAdmin = { headers: { authorization: `Bearer ${adminKey}` } };
+  const made = await fetch(`${opsUrl}/admin/keys`, {
+    ...asAdmin,
+    method: 'POST',
+    body: '{"name":"mine"}',
+  });
+  const { key } = await made.json();
+  const nameOf = async (sent) =>
+    (await (await fetch(`${url}/api/me`, { headers: { 'x-api-key': sent } })).json()).key;
+  expect([await nameOf(key), await nameOf('placeholder')]).toEqual(['mine', null]);
+  await fetch(`${opsUrl}/admin/keys/mine`, { ...asAdmin, method: 'DELETE' });
+  expect(await nameOf(key)).toBeUndefined();
+});

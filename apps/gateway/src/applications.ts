@@ -3,7 +3,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { GatewayErrorFilter } from '#chat';
+import { GatewayErrorFilter, rewriteUrl } from '#chat';
 import type { ServerSettings } from '#config';
 import { invalidRequest, noteNewConnection } from '#core';
 
@@ -23,6 +23,7 @@ export async function createApiApplication(
   const adapter = new FastifyAdapter({
     keepAliveTimeout: server.keepAliveMs,
     requestTimeout: REQUEST_TIMEOUT_MS,
+    rewriteUrl,
     // A malformed URL is refused before any of Nest runs.
     frameworkErrors: (error: Error, request: FastifyRequest, reply: FastifyReply) =>
       application.get(GatewayErrorFilter).refuse(error, request, reply),
@@ -33,6 +34,10 @@ export async function createApiApplication(
   fastify.removeAllContentTypeParsers();
   // Fastify remembers the parser only of a type that is listed by name.
   fastify.addContentTypeParser(['application/json', '*'], (_request, _body, done) => done(null));
+  fastify.addHook('onRoute', ({ method, url }) => {
+    if (method === 'HEAD' || method === 'OPTIONS') return;
+    application.get(GatewayErrorFilter).paths.push(`${String(method)} ${url}`);
+  });
   fastify.server.on('connection', noteNewConnection);
   const application = await NestFactory.create<NestFastifyApplication>(
     module,

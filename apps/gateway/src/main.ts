@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
 import { ConfigError } from '#config';
-import { CommandError } from './commands/keys/admin-client.js';
+import { CommandError } from './commands/command-error.js';
 import { keysCommand } from './commands/keys/keys.js';
 import type { ListenOptions } from './commands/listen-options.js';
 
@@ -60,6 +60,16 @@ program
     await (await import('./commands/doctor/doctor.js')).doctor(options);
     // Idle connections, and a cloud library's timers, would keep it running.
     process.stdout.write('', () => process.exit());
+  });
+
+program
+  .command('import')
+  .description("make a config from another gateway's")
+  .command('litellm <file>')
+  .description('print a Seawall config, and list on standard error what could not be carried over')
+  .action(async (file: string) => {
+    program.setOptionValue('config', file);
+    await (await import('./commands/import/import-litellm.js')).importLitellm(file);
   });
 
 program.addCommand(keysCommand());

@@ -44,7 +44,7 @@ export class Authenticator {
   ): Caller | Promise<Caller> {
     const { required, hasStoredKeys } = config.auth;
     if (!required) {
-      refuseWebPages(headers, config.auth);
+      refuseWebPages(headers, config);
       // `dev` can make keys without requiring one.
       if (!hasStoredKeys) return onBehalfOf(ANONYMOUS, headers, config);
     }

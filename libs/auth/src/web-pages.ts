@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Config } from '#config';
 import { GatewayError } from '#core';
 
 const LOOPBACK = /^(localhost|[\w.-]+\.localhost|127(\.\d{1,3}){3}|\[::1\])\.?(:\d+)?$/i;
@@ -9,12 +10,16 @@ const WEB_SCHEME = /^https?:\/\//;
  * the user's provider keys on them. Browsers say where such a request comes from. A page that points
  * its own name at 127.0.0.1 counts as the same site, but then shows that name in Host.
  */
-export function refuseWebPages(headers: IncomingHttpHeaders, { open }: { open: boolean }): void {
+export function refuseWebPages(
+  headers: IncomingHttpHeaders,
+  { auth: { open }, server }: Config,
+): void {
   const { origin, host } = headers;
+  const isNamed = origin !== undefined && server.corsOrigins.includes(origin);
   const foreignOrigin =
     origin !== undefined &&
     !(WEB_SCHEME.test(origin) && LOOPBACK.test(origin.replace(WEB_SCHEME, '')));
-  if (headers['sec-fetch-site'] === 'cross-site' || (foreignOrigin && !open)) {
+  if (!isNamed && (headers['sec-fetch-site'] === 'cross-site' || (foreignOrigin && !open))) {
     throw new GatewayError(
       'forbidden',
       'A gateway without keys does not serve web pages of other sites. Set auth.keys.',

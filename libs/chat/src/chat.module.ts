@@ -5,11 +5,13 @@ import { CacheModule } from '#cache';
 import { CircuitModule } from '#circuit';
 import { ConversationModule } from '#conversation';
 import { FailoverModule } from '#failover';
+import { GuardsModule } from '#guards';
 import { RateLimitModule } from '#ratelimit';
 import { TelemetryModule } from '#telemetry';
 import { ChatController } from './chat.controller.js';
 import { Hooks } from './hooks/hooks.service.js';
 import { BodyParser } from './http/body-parser.js';
+import { CorsController } from './http/cors.controller.js';
 import { GatewayErrorFilter } from './http/gateway-error.filter.js';
 import { BufferShares } from './http/buffer-shares.js';
 import { MeController } from './me.controller.js';
@@ -24,11 +26,13 @@ import { SessionsController } from './simple-api/sessions.controller.js';
     CircuitModule,
     ConversationModule.under(RateLimitModule),
     FailoverModule,
+    GuardsModule,
     RateLimitModule,
     TelemetryModule,
   ],
   controllers: [
     ChatController,
+    CorsController,
     MeController,
     ModelsController,
     ResponsesController,

@@ -21,6 +21,11 @@ export function* checkAuth(file: ConfigFile): Iterable<Problem> {
 }
 
 function* exposure({ server, auth = {} }: ConfigFile): Iterable<Problem> {
+  if (server?.cors?.origins.includes('*') && !auth.keys && !auth.jwt) {
+    const message =
+      'Any web page could spend your provider keys. Name the origins, or add auth.keys or auth.jwt.';
+    yield { path: ['server', 'cors', 'origins'], message };
+  }
   const host = server?.host ?? DEFAULTS.server.host;
   if (isLoopback(host)) return;
   if (!auth.keys && !auth.jwt && !auth.open) {

@@ -1,5 +1,6 @@
 // The config as the gateway uses it: defaults filled in, names resolved, units in the field names.
 import type { Listing, Price, Traits } from '#catalog';
+import type { Guard } from './guard.js';
 
 /** `count` units come back evenly over `periodMs`, and at most `burst` can be held. */
 export interface Rate {
@@ -135,6 +136,8 @@ export interface Route {
   readonly storeResponses: boolean;
   readonly cache?: { readonly ttlMs: number; readonly staleIfErrorMs: number };
   readonly tools?: ReadonlySet<string>;
+  /** In the order that they run. */
+  readonly guards: readonly Guard[];
   /** Set where a member is whichever model the caller names. Undefined for a name that no model can have. */
   readonly forName?: (name: string) => Route | undefined;
   /** The known models that it leads to, for a route whose id is a glob. */
@@ -192,6 +195,8 @@ export interface ServerSettings {
   readonly maxBufferedBytes: number;
   readonly heartbeatMs: number;
   readonly keepAliveMs: number;
+  /** Whose pages may call the API port. `*` is anyone's. */
+  readonly corsOrigins: readonly string[];
   readonly drain: { readonly delayMs: number; readonly timeoutMs: number };
 }
 

@@ -4,6 +4,7 @@ import type { LimitsEntry } from './caller-schema.js';
 import { reference } from './closest.js';
 import { DEFAULTS } from './defaults.js';
 import type { ConfigFile } from './file-schema.js';
+import { problemOfGuard } from './guard-schema.js';
 import type { Problem } from './problems.js';
 import { parseTemplate } from './prompt-template.js';
 import { checkProviders } from './provider-checks.js';
@@ -26,6 +27,7 @@ export function crossCheck(file: ConfigFile, vendors: Vendors): Problem[] {
     prices,
     prompts,
     tools,
+    guards,
   ];
   return checks.flatMap((check) => [...check(file, vendors)]);
 }
@@ -162,5 +164,19 @@ function* tools(file: ConfigFile): Iterable<Problem> {
     } catch (error) {
       yield { path, message: `Fix this JSON Schema: ${(error as Error).message}.` };
     }
+  }
+}
+
+function* guards({ guards = {}, routes }: ConfigFile): Iterable<Problem> {
+  for (const [id, route] of Object.entries(routes)) {
+    for (const name of route.guards ?? []) {
+      yield* reference(['routes', id, 'guards'], 'guard', name, guards);
+    }
+  }
+  const used = new Set(Object.values(routes).flatMap((route) => route.guards ?? []));
+  for (const [name, entry] of Object.entries(guards)) {
+    const unused = `No route uses it, so it guards nothing. Add guards: [${name}] to a route, or remove it.`;
+    const message = problemOfGuard(entry) ?? (used.has(name) ? undefined : unused);
+    if (message) yield { path: ['guards', name], message };
   }
 }

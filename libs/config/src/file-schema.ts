@@ -1,6 +1,7 @@
 // The config file's shape. What refers to what is checked later, in cross-checks.ts.
 import { z } from 'zod';
 import { entryName, keySettings, limits, routeList } from './caller-schema.js';
+import { guard } from './guard-schema.js';
 import { providerSchema } from './provider-schema.js';
 import { optionalSecret, secret, withLiteralPassword } from './secrets.js';
 import { freeName, headers, httpUrl, list, named, NOT_EMPTY, section, toolName } from './shapes.js';
@@ -44,6 +45,7 @@ const server = section({
   maxBuffered: value.totalSize,
   heartbeat: value.duration,
   keepAlive: value.duration,
+  cors: section({ origins: list(value.origin) }),
   drain: section({ delay: value.delay, timeout: value.delay }).partial(),
 }).partial();
 
@@ -137,6 +139,7 @@ const route = section({
   storeResponses: value.flag.optional(),
   cache: section({ ttl: value.lifetime, staleIfError: value.lifetime.optional() }).optional(),
   tools: list(value.word).optional(),
+  guards: list(value.word).optional(),
 });
 
 const memory = section({
@@ -172,6 +175,7 @@ export const fileSchemaOf = (vendors: Vendors) =>
     memory: memory.optional(),
     prompts: named(value.text, freeName).optional(),
     tools: named(tool, toolName).optional(),
+    guards: named(guard).optional(),
     notify: list(section({ url: httpUrl })).optional(),
     maxToolRounds: value.whole(1, 50).optional(),
   });

@@ -41,7 +41,8 @@ export class NamedModels {
     };
   }
 
-  private routeFor(route: Route, name: string): Route {
+  private routeFor(route: Route, asked: string): Route {
+    const name = withoutProvider(asked, route);
     const named = route.candidates.map((candidate) =>
       candidate.model.isNamedByCaller
         ? { ...candidate, model: this.modelFor(candidate.model, name) }
@@ -79,4 +80,13 @@ export class NamedModels {
       () => new Set(namesSoldBy(seller).map(withoutDate)),
     );
   }
+}
+
+/** On the route `PROVIDER/*`, callers name a model as the config would, with its provider in front. */
+function withoutProvider(name: string, { id, candidates }: Route): string {
+  const prefix = candidates
+    .flatMap(({ model }) => (model.isNamedByCaller ? `${model.provider.id}/` : []))
+    .find((start) => id.startsWith(start));
+  const rest = name.slice(prefix?.length);
+  return POSSIBLE_NAME.test(rest) ? rest : name;
 }

@@ -20,7 +20,13 @@ export function parseConfig(
 ): Config {
   const variables = env instanceof Variables ? env : new Variables(env);
   const source = new YamlSource(text);
-  const parsed = fileSchemaOf(vendors).safeParse(source.values(variables));
+  const values = source.values(variables);
+  if (Object.hasOwn(values as object, 'model_list')) {
+    const message =
+      "This is LiteLLM's config. `seawall import litellm FILE` makes one for Seawall from it.";
+    throw source.errorFor([{ path: ['model_list'], message }]);
+  }
+  const parsed = fileSchemaOf(vendors).safeParse(values);
   if (!parsed.success) throw source.errorFor(problemsOf(parsed.error.issues));
   const given = override ? override(parsed.data) : parsed.data;
   const file = withShortModels(given);

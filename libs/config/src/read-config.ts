@@ -15,7 +15,7 @@ export interface ConfigReading {
 }
 
 export async function readConfigFile(path: string): Promise<ConfigReading> {
-  return withVariables(await readText(path), path);
+  return withVariables(await readConfigText(path), path);
 }
 
 /** Reads the files that `text` names, as they are now. */
@@ -25,7 +25,7 @@ export function withVariables(text: string, path: string): ConfigReading {
   return { text, variables };
 }
 
-async function readText(path: string): Promise<string> {
+export async function readConfigText(path: string): Promise<string> {
   const bytes = await buffer(createReadStream(path, { end: LARGEST_FILE_BYTES })).catch(
     (error: unknown) => {
       const { code = 'unknown' } = error as NodeJS.ErrnoException;

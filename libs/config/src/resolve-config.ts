@@ -69,6 +69,7 @@ function resolveServer(file: ConfigFile, routes: readonly Route[]): ServerSettin
     maxBufferedBytes: server.maxBuffered ?? Math.max(DEFAULTS.maxBuffered, 2 * server.maxBodySize),
     heartbeatMs: server.heartbeat,
     keepAliveMs: server.keepAlive,
+    corsOrigins: server.cors?.origins ?? [],
     drain: {
       delayMs: server.drain?.delay ?? DEFAULTS.drainDelay,
       timeoutMs: server.drain?.timeout ?? longestTotalMs,

@@ -2,6 +2,7 @@ import type { Candidate, Model, Route, Timeouts } from './config.js';
 import { DEFAULTS } from './defaults.js';
 import { lookUp, mapEntries } from './entries.js';
 import type { ConfigFile, ModelEntry, RouteEntry } from './file-schema.js';
+import { resolveGuard } from './guard-schema.js';
 import { storesResponses } from './model-facts.js';
 import type { NamedModels } from './named-models.js';
 
@@ -13,6 +14,7 @@ export function resolveRoutes(
   models: Map<string, Model>,
   named: NamedModels,
 ): Map<string, Route> {
+  const guards = mapEntries(file.guards, resolveGuard);
   return mapEntries(file.routes, (entry, id) => {
     const candidates = entry.models.flatMap((members, group) =>
       [members].flat().map(({ model, weight = 1, only }) => ({
@@ -43,6 +45,7 @@ export function resolveRoutes(
         staleIfErrorMs: entry.cache.staleIfError ?? 0,
       },
       tools: entry.tools && new Set(entry.tools),
+      guards: (entry.guards ?? []).map((name) => lookUp(guards, name)),
     });
   });
 }

@@ -123,6 +123,14 @@ function parseMoment(text: string): number | undefined {
   }
 }
 
+/** As a browser sends it: in lower case, with no path and no default port. */
+function parseOrigin(text: string): string | undefined {
+  if (text === '*') return text;
+  const url = text.includes('*') ? null : URL.parse(text);
+  const origin = url?.host ? `${url.protocol}//${url.host}` : undefined;
+  return url?.href.replace(/\/$/, '') === origin ? origin : undefined;
+}
+
 function durationWithin(minMs: number, maxMs: number, range: string) {
   return scalar(`a duration with its unit, such as 250ms, 5s or 10m (${range})`, (text) =>
     within(parseQuantity(text, TIME_UNITS), minMs, maxMs),
@@ -185,6 +193,10 @@ export const spendCap = scalar('US dollars a day or a month, such as 20/day', pa
 export const moment = scalar(
   'a UTC date, such as 2027-03-01, or a time with its zone, such as 2027-03-01T09:00:00Z',
   parseMoment,
+);
+export const origin = scalar(
+  "a whole origin with no path, such as https://app.example.com, or '*' for any",
+  parseOrigin,
 );
 export const address = scalar('host:port, such as redis-0:6379', parseAddress);
 

@@ -2,6 +2,8 @@ const STATUS = {
   invalid_request: 400,
   context_length_exceeded: 400,
   unsupported: 400,
+  /** One of the route's guards refuses what the request holds. */
+  blocked: 400,
   unauthorized: 401,
   forbidden: 403,
   not_found: 404,

@@ -10,6 +10,8 @@ export interface IncomingRequest {
   readonly request: ModelRequest;
   readonly route: Route;
   readonly caller: Caller;
+  /** Each text that a rewrite would be given, once. For a hook that needs time to decide. */
+  readonly texts: () => string[];
 }
 
 /** Gives the replacement for one text of a request. */

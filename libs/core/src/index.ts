@@ -10,6 +10,7 @@ export * from './end-of-pass.js';
 export * from './errors.js';
 export * from './exchange.js';
 export * from './exchange.interceptor.js';
+export * from './guards.js';
 export type * from './hook.js';
 export * from './labels.js';
 export * from './limit-check.js';

@@ -6,10 +6,11 @@ import { Authenticator } from '#auth';
 import { LiveConfig, parseDurationMs, type Route } from '#config';
 import { checkSessionId } from '#conversation';
 import { Exchange, invalidRequest, labelsOf, RequestBytes, type JsonBody } from '#core';
-import { rewriteTexts, type RequestHeaders } from '#protocol';
+import { rewriteTexts, spliceBody, textsIn, type RequestHeaders } from '#protocol';
 import { Hooks } from '../hooks/hooks.service.js';
 import { BodyParser } from './body-parser.js';
 import { Speaks, type GatewayRequest } from './gateway-request.js';
+import { routeInPathOf } from './other-paths.js';
 import { readBody } from './read-body.js';
 import { BufferShares } from './buffer-shares.js';
 import { Responder } from './responder.js';
@@ -44,6 +45,11 @@ export class ExchangeGuard implements CanActivate {
       if (noRoom) throw noRoom;
       return api.decode(body, headers, config);
     };
+    const replaceWith = (json: Buffer) => {
+      bytes.release();
+      bytes = RequestBytes.of(json);
+      return this.parser.parse(api.operation, bytes, caller);
+    };
     try {
       const maxBytes = config.server.maxBodyBytes;
       await readBody(http.raw, bytes, maxBytes, bufferShare);
@@ -52,16 +58,19 @@ export class ExchangeGuard implements CanActivate {
         bytes = await this.parser.decompress(bytes, encoding, { caller, bufferShare, maxBytes });
       }
       const parsed = this.parser.parse(api.operation, bytes, caller);
-      let decoded = decode(parsed instanceof Promise ? await parsed : parsed);
+      let body = parsed instanceof Promise ? await parsed : parsed;
+      const model = routeInPathOf(http.raw);
+      if (model !== undefined && model !== body.value.model) {
+        body = await replaceWith(Buffer.concat([spliceBody(body, { model })].flat()));
+      }
+      let decoded = decode(body);
       const route = routeFor(config, caller, decoded.request.route);
       for (const hook of this.hooks.of(route).onRequest) {
-        const rewrite = await hook.onRequest?.({ request: decoded.request, route, caller });
+        const texts = () => textsIn(bytes.bytes);
+        const rewrite = await hook.onRequest?.({ request: decoded.request, route, caller, texts });
         const rewritten = rewrite && rewriteTexts(bytes.bytes, rewrite);
-        if (!rewritten) continue;
         // Decoded anew, so that no later step can read the text from before the rewrite.
-        bytes.release();
-        bytes = RequestBytes.of(rewritten);
-        decoded = decode(await this.parser.parse(api.operation, bytes, caller));
+        if (rewritten) decoded = decode(await replaceWith(rewritten));
       }
 
       const { request } = decoded;

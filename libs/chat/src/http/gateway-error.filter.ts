@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { Catch, NotFoundException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Log, toGatewayError, type Caller } from '#core';
+import { GatewayError, Log, toGatewayError, type Caller } from '#core';
 import { isFromMessagesClient } from '#protocol';
 import { RequestRecorder } from '#telemetry';
 import { simpleApi } from '../simple-api/simple.api.js';
@@ -31,6 +31,9 @@ const API_BY_PREFIX: readonly [string, Api][] = [
 /** Answers a request that was refused before it became an exchange. */
 @Catch()
 export class GatewayErrorFilter implements ExceptionFilter {
+  /** The router's, each after its method, for a caller who asks for another. */
+  readonly paths: string[] = [];
+
   constructor(
     private readonly recorder: RequestRecorder,
     private readonly log: Log,
@@ -46,7 +49,8 @@ export class GatewayErrorFilter implements ExceptionFilter {
     reply: FastifyReply,
   ): void {
     const response = reply.hijack().raw;
-    const error = toGatewayError(thrown, this.log);
+    const error =
+      thrown instanceof NotFoundException ? this.noSuchPath() : toGatewayError(thrown, this.log);
     const known = API_BY_PREFIX.find(([prefix]) => request.url.startsWith(prefix))?.[1];
     const api = known ?? (isFromMessagesClient(request.headers) ? messagesApi : chatApi);
     const requestId = randomUUID();
@@ -62,5 +66,10 @@ export class GatewayErrorFilter implements ExceptionFilter {
       headers: request.headers,
       caller: request.caller,
     });
+  }
+
+  private noSuchPath(): GatewayError {
+    const message = `There is no such path, or it takes another method. These exist: ${this.paths.join(', ')}.`;
+    return new GatewayError('not_found', message);
   }
 }

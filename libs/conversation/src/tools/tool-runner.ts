@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Agent, errors, request } from 'undici';
 import type { HttpTool } from '#config';
-import { Log, type Exchange, type Message, type ToolCallPart } from '#core';
+import { GatewayError, Guards, Log, type Exchange, type Message, type ToolCallPart } from '#core';
 
 const MOST_CALLS_A_ROUND = 16;
 
@@ -18,31 +18,56 @@ export class ToolRunner implements OnApplicationShutdown {
   /** By size limit. undici follows no redirect unless told to. */
   private readonly agents = new Map<number, Agent>();
 
-  constructor(private readonly log: Log) {}
+  constructor(
+    private readonly guards: Guards,
+    private readonly log: Log,
+  ) {}
 
   /** Gives a result for every call, in their order. */
   run(calls: readonly ToolCallPart[], exchange: Exchange): Promise<Message[]> {
     return Promise.all(
       calls.map(async (call, index) => {
-        try {
-          if (index >= MOST_CALLS_A_ROUND) {
-            throw new ToolError(`At most ${MOST_CALLS_A_ROUND} calls are run at once.`);
-          }
-          const tool = exchange.route.tools?.has(call.name)
-            ? exchange.config.tools.get(call.name)
-            : undefined;
-          if (!tool) throw new ToolError('There is no such tool.');
-          return toolResult(call, await this.post(tool, checkedArguments(tool, call), exchange));
-        } catch (error) {
+        const { text, isError } = await this.call(call, index, exchange).catch((error: unknown) => {
           if (!(error instanceof ToolError)) throw error;
-          return toolResult(call, `Error: ${error.message}`, true);
-        }
+          return { text: `Error: ${error.message}`, isError: true };
+        });
+        return this.guarded(call, text, isError, exchange);
       }),
     );
   }
 
   async onApplicationShutdown(): Promise<void> {
     await Promise.all(Array.from(this.agents.values(), (agent) => agent.destroy()));
+  }
+
+  private async call(call: ToolCallPart, index: number, exchange: Exchange) {
+    if (index >= MOST_CALLS_A_ROUND) {
+      throw new ToolError(`At most ${MOST_CALLS_A_ROUND} calls are run at once.`);
+    }
+    const tool = exchange.route.tools?.has(call.name)
+      ? exchange.config.tools.get(call.name)
+      : undefined;
+    if (!tool) throw new ToolError('There is no such tool.');
+    return {
+      text: await this.post(tool, checkedArguments(tool, call), exchange),
+      isError: undefined,
+    };
+  }
+
+  /** The tool has run, so a result that is blocked does not fail the request: the model is told. */
+  private async guarded(
+    call: ToolCallPart,
+    text: string,
+    isError: boolean | undefined,
+    { route, caller }: Exchange,
+  ): Promise<Message> {
+    try {
+      const [checked = ''] = await this.guards.check([text], route, caller);
+      return toolResult(call, checked, isError);
+    } catch (error) {
+      if (!(error instanceof GatewayError)) throw error;
+      return toolResult(call, `Error: The result is withheld. ${error.message}`, true);
+    }
   }
 
   private async post(tool: HttpTool, body: string, exchange: Exchange): Promise<string> {

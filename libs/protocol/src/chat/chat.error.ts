@@ -8,6 +8,7 @@ const TYPES: Record<ErrorCode, string> = {
   forbidden: 'permission_error',
   not_found: 'invalid_request_error',
   model_not_found: 'invalid_request_error',
+  blocked: 'invalid_request_error',
   conflict: 'invalid_request_error',
   body_too_large: 'invalid_request_error',
   unsupported_media_type: 'invalid_request_error',

@@ -31,11 +31,22 @@ it("rewrites any member of a tool's arguments, which stay JSON", () => {
   expect([message.content[0].input, JSON.parse(message.arguments)]).toEqual([masked, masked]);
 });
 
+it("rewrites a long number and an unusual name in the caller's own data, and nowhere else", () => {
+  const json = '{"seed":123456789,"metadata":{"a@b":[123456789,-1.5e9,12,true],"plain_1":0}}';
+  expect(rewriteTexts(Buffer.from(json), (text) => `<${text}>`).toString()).toBe(
+    '{"seed":123456789,"metadata":{"<a@b>":["<123456789>",-1.5e9,12,true],"plain_1":0}}',
+  );
+});
+
 it('gives what rewriting the parsed value gives', async () => {
-  const upper = (text) => text.toUpperCase();
+  // It changes no name, since a plain one is never offered.
+  const upper = (text) => (names.has(text) ? text : text.toUpperCase());
+  const names = new Set();
   await fc.assert(
     fc.property(fc.jsonValue({ stringUnit: 'grapheme' }), (value) => {
       const json = JSON.stringify({ metadata: { value } });
+      names.clear();
+      JSON.parse(json, (name, item) => names.add(name) && item);
       const expected = JSON.parse(json, (_, item) =>
         typeof item === 'string' ? upper(item) : item,
       );

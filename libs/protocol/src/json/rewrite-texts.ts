@@ -12,6 +12,10 @@ const CALLERS_DATA = new Set(['input', 'metadata', 'variables']);
 const MAY_BE_BINARY = new Set(['data', 'file_data', 'url', 'image_url']);
 const BASE64 = /^(?:data:[^,]{0,200};base64,)?[\w+/=-]{100}/;
 const WHITE_SPACE = /\s/;
+/** In the caller's own data, any other name may be a value too, and so may a number this long. */
+const PLAIN_NAME = /^[a-z_$][a-z_$-]*\d{0,3}$/i;
+const LONG_NUMBER = /^\d{9,}$/;
+const IN_NUMBER = Buffer.from('0123456789+-.eE');
 
 interface Scope {
   readonly isData: boolean;
@@ -30,6 +34,11 @@ export function rewriteTexts(
   let scope: Scope = { isData, member: '' };
   const pieces: Buffer[] = [];
   let copied = 0;
+  const replace = (start: number, end: number, text: string, changed: string) => {
+    if (changed === text) return;
+    pieces.push(json.subarray(copied, start), Buffer.from(JSON.stringify(changed)));
+    copied = end;
+  };
   for (let at = 0; at < json.length; at++) {
     if (json[at] === OPEN_BRACE) {
       outer.push(scope);
@@ -47,15 +56,32 @@ export function rewriteTexts(
       const text = unescapeJson(json.toString('utf8', opening + 1, at));
       if (!endsValue(json, at + 1)) {
         scope.member = text;
+        if (scope.isData && !PLAIN_NAME.test(text)) replace(opening, at + 1, text, rewrite(text));
         continue;
       }
-      const changed = rewriteValue(text, scope, rewrite);
-      if (changed === text) continue;
-      pieces.push(json.subarray(copied, opening), Buffer.from(JSON.stringify(changed)));
-      copied = at + 1;
+      replace(opening, at + 1, text, rewriteValue(text, scope, rewrite));
+    } else if (scope.isData && isInNumber(json[at])) {
+      const start = at;
+      while (isInNumber(json[at + 1])) at++;
+      const number = json.toString('latin1', start, at + 1);
+      if (LONG_NUMBER.test(number)) replace(start, at + 1, number, rewrite(number));
     }
   }
   return copied > 0 ? Buffer.concat([...pieces, json.subarray(copied)]) : undefined;
+}
+
+/** Each text that a rewrite would be given, once. */
+export function textsIn(json: Buffer): string[] {
+  const texts = new Set<string>();
+  rewriteTexts(json, (text) => {
+    texts.add(text);
+    return text;
+  });
+  return [...texts];
+}
+
+function isInNumber(byte: number | undefined): boolean {
+  return byte !== undefined && IN_NUMBER.includes(byte);
 }
 
 function rewriteValue(text: string, { isData, member }: Scope, rewrite: TextRewrite): string {

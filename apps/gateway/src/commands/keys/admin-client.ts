@@ -1,5 +1,4 @@
-/** A failure whose message says it all, so that no stack is shown. */
-export class CommandError extends Error {}
+import { CommandError } from '../command-error.js';
 
 const TIMEOUT_MS = 120_000;
 

@@ -3,7 +3,8 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { text } from 'node:stream/consumers';
 import { Command, Option } from 'commander';
-import { AdminClient, CommandError } from './admin-client.js';
+import { CommandError } from '../command-error.js';
+import { AdminClient } from './admin-client.js';
 
 /** With a body of up to 1 MB. */
 const IMPORT_LENGTH = 250_000;
