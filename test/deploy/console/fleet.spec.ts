@@ -144,6 +144,8 @@ describe.each(BROWSERS)(
       await tab.fill('Name contains', 'made');
       await tab.press('Find');
       await tab.press('made/here?');
+      // The page before has a field of the same name.
+      await tab.see('Rotation');
       await tab.fill('Budget in USD', '3/day');
       await tab.press('Save');
       await tab.see('Saved on every replica');
@@ -180,6 +182,7 @@ describe.each(BROWSERS)(
       await tab.press('Remove');
       await tab.page.keyboard.press('Enter');
       await tab.press('acme');
+      await tab.see('Tenant acme');
       await tab.fill('Budget in USD', '950/month');
       await tab.press('Save');
       await tab.see('of $950.00 a month');
