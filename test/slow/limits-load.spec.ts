@@ -73,7 +73,7 @@ describe('a slot', () => {
 });
 
 describe('distinct users', () => {
-  it('leave nothing in Redis, and 150,000 of them fit a heap of 128 MB', async () => {
+  it('leave a bounded number of keys in Redis, and 150,000 of them fit a heap of 128 MB', async () => {
     const settings = {
       tiers: { free: { requests: '5/s', concurrency: 5 } },
       auth: { keys: [{ name: 'web', key: 'web-key', trusted: true }] },
@@ -100,7 +100,15 @@ describe('distinct users', () => {
     await pool.close();
 
     expect(countEach(statuses)).toEqual({ 200: 150_000 });
-    await waitFor(async () => (await redis.client.dbsize()) < 10);
+    // A day's and a month's spend of 5,000 users and tenants, and of the key, the model and the fleet.
+    const spendKeys = 2 * (5000 + 3);
+    // Not DBSIZE, which counts expired keys that Redis has yet to reclaim.
+    await waitFor(async () => (await redis.client.keys('*')).length < spendKeys + 20);
+    const spend = await redis.client.keys('*:spend:*');
+    expect(spend).toHaveLength(spendKeys);
+    expect(
+      Math.min(...(await Promise.all(spend.map((key) => redis.client.ttl(key))))),
+    ).toBeGreaterThan(0);
     const [usage] = await redis.client.keys('*{usage}:day:*');
     expect(await redis.client.hlen(usage)).toBeLessThan(1000);
   }, 600_000);

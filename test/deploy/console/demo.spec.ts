@@ -42,8 +42,9 @@ describe.each(BROWSERS)('the console of `seawall dev` in %s', (browser) => {
       STATUS,
     );
     await waitFor(async () => (await ticks()) === 2);
-    if (SCREENSHOT)
+    if (SCREENSHOT) {
       await sleep(60_000).then(() => tab.page.screenshot({ path: SCREENSHOT, fullPage: true }));
+    }
 
     await tab.press('Up', named('gpt'));
     await waitFor(async () => (await ticks()) === 3, { timeoutMs: 40_000 });

@@ -21,12 +21,14 @@ function findFlaws() {
   const { clientWidth, scrollWidth } = document.documentElement;
   const flaws = scrollWidth > clientWidth ? [`the page is ${scrollWidth} px wide`] : [];
   for (const element of document.querySelectorAll('main *:not(.plot *, input, textarea, .plot)')) {
-    if (element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 1)
+    if (element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 1) {
       flaws.push(`overflow: ${element.outerHTML.slice(0, 80)}`);
+    }
   }
   for (const name of document.querySelectorAll('.model h3')) {
-    if (name.textContent.length < 20 && name.offsetHeight > 30)
+    if (name.textContent.length < 20 && name.offsetHeight > 30) {
       flaws.push(`broken: ${name.textContent}`);
+    }
   }
   for (const button of document.querySelectorAll('button, .button, summary, nav a')) {
     const { width, height } = button.getBoundingClientRect();
@@ -55,11 +57,12 @@ describe.each(
         ...(isEnd ? await tab.inaccessible() : []),
       ];
       const { SCREENSHOTS } = process.env;
-      if (SCREENSHOTS && isEnd)
+      if (SCREENSHOTS && isEnd) {
         await tab.page.screenshot({
           path: `${SCREENSHOTS}/${browser}-${theme}-${width}-${name}.png`,
           fullPage: true,
         });
+      }
       expect({ name, width, flaws }).toEqual({ name, width, flaws: [] });
     }
   }

@@ -35,8 +35,9 @@ export async function startLargeCompany() {
   const { config, fleet, redis } = company;
   config.models[LONG_MODEL] = { ...config.models.b, notice: 'From the spare account.' };
   config.routes[MARKUP] = { models: [[{ model: 'a', weight: 3 }, 'b']] };
-  for (const index of times(36, String))
+  for (const index of times(36, String)) {
     config.routes[`team-${index}`] = { models: [LONG_MODEL, 'b'] };
+  }
   await Promise.all(fleet.map((replica) => replica.reload(config)));
 
   const entries = times(999, (index) => {

@@ -28,8 +28,9 @@ export async function startBrowser(name: string, theme = 'dark') {
     contexts.push(await browser.createBrowserContext());
     const page = await contexts.at(-1).newPage();
     await page.setViewport({ width, height: 974 });
-    if (!isFirefox)
+    if (!isFirefox) {
       await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: theme }]);
+    }
     page.on('pageerror', (error) => complaints.push(error.message));
     page.on(
       'console',

@@ -27,9 +27,7 @@ export function TenantsPage({ query }: { query: Query }) {
   const adding = useAction();
   return (
     <>
-      <Heading title="Tenants">
-        A tenant's limits hold for all of its keys and users together.
-      </Heading>
+      <Heading title="Tenants">A tenant's limits are shared by all of its keys and users.</Heading>
       <details class="card">
         <summary>New tenant</summary>
         <Form

@@ -52,6 +52,7 @@ export function Field({
     <label>
       {label}
       <input
+        // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- Preact types each kind of input apart.
         type={type as 'text'}
         list={list}
         name={name}
