@@ -63,8 +63,9 @@ function Console() {
     document.title = `${address.name ?? title} · Seawall`;
     // The link that was followed may be gone, and the keyboard would start again from the top.
     const place = `${address.page}${address.name ?? ''}`;
-    if (shown.current !== place) main.current?.focus({ preventScroll: true });
-    if (shown.current !== place) scrollTo(0, 0);
+    if (shown.current === place) return;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
     shown.current = place;
   }, [address.page, address.name, title]);
 

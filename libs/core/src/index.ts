@@ -12,6 +12,7 @@ export * from './exchange.js';
 export * from './exchange.interceptor.js';
 export * from './guards.js';
 export type * from './hook.js';
+export * from './in-runs.js';
 export * from './labels.js';
 export * from './limit-check.js';
 export * from './log.js';

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { inRuns } from '#core';
 import { evaluate, loadScript, type Fleet, type Keys } from '#redis';
 
 const READ_CHANGES = loadScript(new URL('lua/read-changes.lua', import.meta.url));
@@ -48,9 +49,8 @@ export class RegistryStore {
 
   async write(writes: readonly Write[]): Promise<{ written: number; cursor: number } | undefined> {
     let [written, cursor] = [0, 0];
-    for (let start = 0; start < writes.length; start += ENTRIES_A_RUN) {
-      const args = writes.slice(start, start + ENTRIES_A_RUN).flat();
-      const reply = (await this.fleet.run(WRITE_ENTRIES, this.keys, args)) as
+    for (const run of inRuns(writes, ENTRIES_A_RUN)) {
+      const reply = (await this.fleet.run(WRITE_ENTRIES, this.keys, run.flat())) as
         [number, number] | undefined;
       if (!reply) return undefined;
       [written, cursor] = [written + reply[0], reply[1]];

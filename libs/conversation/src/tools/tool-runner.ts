@@ -26,13 +26,15 @@ export class ToolRunner implements OnApplicationShutdown {
   /** Gives a result for every call, in their order. */
   run(calls: readonly ToolCallPart[], exchange: Exchange): Promise<Message[]> {
     return Promise.all(
-      calls.map(async (call, index) => {
-        const { text, isError } = await this.call(call, index, exchange).catch((error: unknown) => {
-          if (!(error instanceof ToolError)) throw error;
-          return { text: `Error: ${error.message}`, isError: true };
-        });
-        return this.guarded(call, text, isError, exchange);
-      }),
+      calls.map((call, index) =>
+        this.call(call, index, exchange).then(
+          (text) => this.guarded(call, text, exchange),
+          (error: unknown) => {
+            if (!(error instanceof ToolError)) throw error;
+            return this.guarded(call, `Error: ${error.message}`, exchange, true);
+          },
+        ),
+      ),
     );
   }
 
@@ -40,7 +42,7 @@ export class ToolRunner implements OnApplicationShutdown {
     await Promise.all(Array.from(this.agents.values(), (agent) => agent.destroy()));
   }
 
-  private async call(call: ToolCallPart, index: number, exchange: Exchange) {
+  private async call(call: ToolCallPart, index: number, exchange: Exchange): Promise<string> {
     if (index >= MOST_CALLS_A_ROUND) {
       throw new ToolError(`At most ${MOST_CALLS_A_ROUND} calls are run at once.`);
     }
@@ -48,18 +50,15 @@ export class ToolRunner implements OnApplicationShutdown {
       ? exchange.config.tools.get(call.name)
       : undefined;
     if (!tool) throw new ToolError('There is no such tool.');
-    return {
-      text: await this.post(tool, checkedArguments(tool, call), exchange),
-      isError: undefined,
-    };
+    return this.post(tool, checkedArguments(tool, call), exchange);
   }
 
   /** The tool has run, so a result that is blocked does not fail the request: the model is told. */
   private async guarded(
     call: ToolCallPart,
     text: string,
-    isError: boolean | undefined,
     { route, caller }: Exchange,
+    isError?: boolean,
   ): Promise<Message> {
     try {
       const [checked = ''] = await this.guards.check([text], route, caller);

@@ -1,13 +1,13 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LiveConfig, tenantNamed, type Config } from '#config';
-import { oneAtATime } from '#core';
+import { inRuns, oneAtATime } from '#core';
 import { Fleet, Keys } from '#redis';
 import { daysFrom, periodAt } from '../calendar.js';
 import { keyOf, type SubjectName } from '../meter.js';
 import { isCapped, namedSubjects } from '../subjects.js';
 import type { UsageOwner } from '../usage/usage-rows.js';
 import { UsageStore } from '../usage/usage.store.js';
-import { inRuns, SpendStore } from './spend.store.js';
+import { METERS_A_RUN, SpendStore } from './spend.store.js';
 
 const MARK_KEPT_SECONDS = 400 * 86_400;
 
@@ -66,7 +66,7 @@ export class SpendBackfill implements OnApplicationBootstrap {
         }
       }
     }
-    for (const run of inRuns([...amounts])) await this.spend.raise(run);
+    for (const run of inRuns([...amounts], METERS_A_RUN)) await this.spend.raise(run);
   }
 }
 

@@ -1,10 +1,10 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Log, oneAtATime } from '#core';
+import { inRuns, Log, oneAtATime } from '#core';
 import { Fleet } from '#redis';
 import { periodAt, PERIODS } from '../calendar.js';
 import { isHeadroom, type Meter } from '../meter.js';
-import { inRuns, SpendStore, type Reading } from './spend.store.js';
+import { METERS_A_RUN, SpendStore, type Reading } from './spend.store.js';
 
 const MOST_USER_METERS = 100_000;
 const MOST_OTHER_METERS = 400_000;
@@ -77,7 +77,7 @@ export class SpendCopy implements OnModuleInit, OnModuleDestroy {
     const readings = [...this.others.values(), ...this.users.values()].filter(
       ([key, nanos]) => nanos > 0 && periods.some((period) => key.includes(period)),
     );
-    this.unrestored.push(...inRuns(readings));
+    this.unrestored.push(...inRuns(readings, METERS_A_RUN));
     this.log.warn({ meters: readings.length }, 'redis is empty: restoring spend');
   }
 
@@ -94,7 +94,7 @@ export class SpendCopy implements OnModuleInit, OnModuleDestroy {
     this.hasReadAll = true;
     const keys = await this.store.keysOfThisMonth();
     if (!keys) this.hasReadAll = false;
-    for (const run of inRuns(keys ?? [])) {
+    for (const run of inRuns(keys ?? [], METERS_A_RUN)) {
       const levels = await this.store.read(run);
       run.forEach((key, index) => levels?.[index] && this.note(key, levels[index]));
     }

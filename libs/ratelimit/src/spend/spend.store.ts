@@ -59,12 +59,6 @@ export class SpendStore {
   }
 }
 
-export function* inRuns<Item>(items: readonly Item[]): Generator<Item[]> {
-  for (let start = 0; start < items.length; start += METERS_A_RUN) {
-    yield items.slice(start, start + METERS_A_RUN);
-  }
-}
-
 function argsOf(meters: readonly (Amount | Reading)[]): number[] {
   return meters.flatMap(([key, ...figures]) => [
     ...figures,

@@ -1,3 +1,4 @@
+import { inRuns } from '#core';
 import { loadScript, type Fleet, type Keys, type LuaScript } from '#redis';
 import { DAY_MS } from '../calendar.js';
 import { isHeadroom, type Meter } from '../meter.js';
@@ -81,8 +82,7 @@ export class RedisLimitStore implements LimitStore {
 
   async readLevels(meters: readonly Meter[]): Promise<readonly number[] | undefined> {
     const levels: number[] = [];
-    for (let start = 0; start < meters.length; start += METERS_A_READ) {
-      const some = meters.slice(start, start + METERS_A_READ);
+    for (const some of inRuns(meters, METERS_A_READ)) {
       const encoded = JSON.stringify(some.map((meter) => [kindOf(meter), paceOf(meter)]));
       const reply = await this.fleet.run(
         this.scripts.read,
