@@ -38,10 +38,10 @@ function textOf(vocabulary, bytes, roll, gap = ' ') {
 
 export const chinese = (bytes) => textOf(CHINESE, bytes, dice(), '');
 
-/** An agent's work so far, in Chat Completions: ten tools, and rounds of remarks, calls and results. */
-export function agentConversation(bytes) {
+/** An agent's work so far, in Chat Completions: its tools, and rounds of remarks, calls and results. */
+export function agentConversation(bytes, toolCount = 10) {
   const roll = dice();
-  const tools = Array.from({ length: 10 }, (_, index) => tool(`gauge_${index}`));
+  const tools = Array.from({ length: toolCount }, (_, index) => tool(`gauge_${index}`));
   const messages = [{ role: 'system', content: textOf(PROSE, 6000, roll) }];
   for (let round = 0; Buffer.byteLength(JSON.stringify([tools, messages])) < bytes; round++) {
     const id = `call_${round}`;

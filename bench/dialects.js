@@ -49,3 +49,33 @@ export const asResponses = ({ messages, tools }) => ({
   input: messages.flatMap(responsesItems),
   tools: tools?.map((tool) => ({ type: 'function', ...tool.function })),
 });
+
+function geminiParts({ content, tool_calls: calls = [], tool_call_id: id }, names) {
+  if (id) return [{ functionResponse: { id, name: names.get(id), response: { output: content } } }];
+  return [
+    { text: content },
+    ...calls.map(({ id, function: { name, arguments: json } }) => {
+      names.set(id, name);
+      return { functionCall: { id, name, args: JSON.parse(json) } };
+    }),
+  ];
+}
+
+export function asGemini({ messages, tools }) {
+  const names = new Map();
+  const system = messages.find(({ role }) => role === 'system');
+  const functionDeclarations = tools?.map(({ function: { parameters, ...named } }) => ({
+    ...named,
+    parametersJsonSchema: parameters,
+  }));
+  return {
+    systemInstruction: system && { parts: [{ text: system.content }] },
+    contents: messages
+      .filter((message) => message !== system)
+      .map((message) => ({
+        role: message.role === 'assistant' ? 'model' : 'user',
+        parts: geminiParts(message, names),
+      })),
+    tools: tools && [{ functionDeclarations }],
+  };
+}

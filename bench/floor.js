@@ -13,7 +13,7 @@ createServer((request, response) => {
     const call = {
       method: 'POST',
       path: request.url,
-      headers: { 'content-type': 'application/json' },
+      headers: { 'content-type': request.headers['content-type'] },
       body: Buffer.concat(parts),
     };
     const relay = ({ statusCode, headers }) =>

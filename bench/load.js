@@ -10,7 +10,7 @@ const TIMEOUT_SECONDS = 30;
 export const userOf = (tier, number) => `${tier}-${number}`;
 
 /** Keeps the scenario's connections busy with `request`. Throws if any reply is not as expected. */
-export async function runLoad({ url, headers, body }, scenario, seconds) {
+export async function runLoad({ url, headers, body, ending = '' }, scenario, seconds) {
   const { connections, users, status, marker, tier, userHeader = 'x-user-id' } = scenario;
   const bodyFile = scratchFile('body.json', body);
   const wrk = start('wrk', [
@@ -29,6 +29,7 @@ export async function runLoad({ url, headers, body }, scenario, seconds) {
       marker,
       userOf(tier, ''),
       userHeader,
+      ending,
     ],
   ]);
   await wrk.until(() => wrk.output().includes('drained'), seconds);

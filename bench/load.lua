@@ -1,7 +1,7 @@
 -- A wrk script for one thread. It sends one body as many users, checks every reply, and at the
 -- deadline lets the requests in flight finish, so that all the CPU spent is for requests counted.
 -- Arguments: body file, users, seconds, connections, expected status, text that a reply must hold,
--- the start of each user's name, the header that holds it.
+-- the start of each user's name, the header that holds it, text that a whole reply ends with.
 -- Prints "drained" when the last reply is in, and one line of JSON when wrk is interrupted.
 local ffi = require('ffi')
 ffi.cdef('typedef struct { long s, ns; } moment; int clock_gettime(int, moment *);')
@@ -9,7 +9,7 @@ ffi.cdef('typedef struct { long s, ns; } moment; int clock_gettime(int, moment *
 local MONOTONIC, NEVER_MS = 1, 3600000
 local moment = ffi.new('moment')
 local requests, sent, parked = {}, 0, 0
-local seconds, connections, wantedStatus, marker, began, worker
+local seconds, connections, wantedStatus, marker, ending, began, worker
 
 -- Read by done(), which runs in another Lua state.
 elapsed, unexpected, example = 0, 0, ''
@@ -30,7 +30,7 @@ function init(args)
     requests[user] = wrk.format('POST', nil, nil, body)
   end
   seconds, connections, wantedStatus = tonumber(args[3]), tonumber(args[4]), tonumber(args[5])
-  marker = args[6]
+  marker, ending = args[6], args[9]
 end
 
 function delay()
@@ -51,7 +51,7 @@ function request()
 end
 
 function response(status, _, body)
-  if status == wantedStatus and body:find(marker, 1, true) then return end
+  if status == wantedStatus and body:find(marker, 1, true) and body:find(ending, 1, true) then return end
   unexpected = unexpected + 1
   example = status .. ' ' .. body:sub(-300)
 end

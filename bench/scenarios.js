@@ -49,6 +49,55 @@ const CLOUD_PATHS = {
   },
 };
 
+const SOUND = 'la '.repeat(5000);
+const picture = (bytes) => ({ answer: { chunks: ['x'.repeat(bytes * 0.75)] }, marker: 'eHh4' });
+const noPortkey = { only: ['seawall', 'floor'] };
+const gemini = {
+  api: 'gemini',
+  provider: 'gemini',
+  model: 'gemini-3.8-flash',
+  lenient: true,
+  ...noPortkey,
+};
+
+/** Each of the other APIs: what its requests share, a small one and a large one. */
+const OTHER_APIS = {
+  transcription: [{}, { uploadBytes: 20 * KB }, { uploadBytes: 5 * MB, ...few }],
+  speech: [
+    { marker: 'la la' },
+    { answer: { chunks: [SOUND] } },
+    { promptBytes: 4 * KB, answer: { chunks: Array(130).fill(SOUND) }, ...few },
+  ],
+  images: [{}, picture(20 * KB), { ...picture(3 * MB), ...few }],
+  'image-edits': [
+    noPortkey,
+    { ...picture(20 * KB), uploadBytes: 20 * KB },
+    { ...picture(3 * MB), uploadBytes: 5 * MB, ...few },
+  ],
+  moderation: [{ marker: 'flagged' }, {}, { texts: 100, ...large, promptBytes: 2 * KB }],
+  rerank: [
+    { marker: 'relevance_score', ...noPortkey },
+    { texts: 5 },
+    { texts: 100, ...large, promptBytes: 2 * KB },
+  ],
+  completions: [{ answer: { text: 'From the simulated provider.' } }, {}, { ...large, ...stream }],
+  gemini: [gemini, {}, { ...agent, ...stream }],
+  'gemini-to-anthropic': [
+    { api: 'gemini', provider: 'anthropic', ...noPortkey },
+    {},
+    { ...agent, ...stream },
+  ],
+  'gemini-count': [{ ...gemini, api: 'gemini-count', marker: 'totalTokens' }, {}, agent],
+};
+
+const onOtherApis = (size, place) =>
+  Object.fromEntries(
+    Object.entries(OTHER_APIS).map(([api, settings]) => [
+      `${api}-${size}`,
+      { api, ...settings[0], ...settings[place] },
+    ]),
+  );
+
 const onClouds = (name, settings, bars) =>
   Object.fromEntries(
     Object.entries(CLOUD_PATHS).map(([path, way]) => [
@@ -94,12 +143,14 @@ export const SCENARIOS = Object.entries({
   ...onEveryPath('small', {}, whole),
   ...onClouds('small', {}, whole),
   'chat-to-qwen-small': { provider: 'qwen', ...translated },
+  ...onOtherApis('small', 1),
   'small-alone': { connections: 1 },
   ...onEveryPath('tool-call', toolCall),
   embeddings,
   'embeddings-to-ollama': { provider: 'ollama', ...embeddings, ...seawallOnly },
   simple: { api: 'simple', ...seawallOnly },
   'session-turn': { api: 'simple', session: 'bench', ...seawallOnly },
+  'guarded-small': { route: { guards: ['secrets'] }, ...seawallOnly },
   'every-limit': { tier: 'metered', ...seawallOnly },
   'cache-hit': {
     route: { cache: { ttl: '1h' } },
@@ -140,6 +191,8 @@ export const SCENARIOS = Object.entries({
   ...onClouds('agent-200kb', agent, whole),
   'embeddings-batch': batch,
   'embeddings-to-ollama-batch': { provider: 'ollama', ...batch, ...seawallOnly },
+  'guarded-agent-200kb': { ...agent, route: { guards: ['secrets'] }, ...seawallOnly },
+  ...onOtherApis('large', 2),
   ...onEveryPath('prompt-2mb', huge),
   ...onEveryPath('image-5mb', image),
 }).map(([name, settings]) => scenario(name, settings));

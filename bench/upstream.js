@@ -14,8 +14,8 @@ export async function startUpstream() {
   const replies = new Map();
   const streaming = new Set();
 
-  async function answer(socket, path, body) {
-    if (!replies.has(path)) replies.set(path, record(simulator.url + path, body));
+  async function answer(socket, { path, body, type }) {
+    if (!replies.has(path)) replies.set(path, record(simulator.url + path, body, type));
     const { pieces, whole } = await replies.get(path);
     const pace = paces.get(path.split('/')[1]);
     if (pace?.paceMs) drip(socket, pieces, pace, streaming);
@@ -55,23 +55,26 @@ function readRequests(socket, wantsBody, onRequest) {
       const length = /^content-length: *(\d+)/im.exec(head);
       if (!length) return void socket.end('HTTP/1.1 411 Length Required\r\n\r\n');
       const path = head.split(' ', 2)[1];
-      request = { path, bytesLeft: Number(length[1]), body: wantsBody(path) ? [] : undefined };
+      request = { path, bytesLeft: Number(length[1]) };
+      if (wantsBody(path)) {
+        Object.assign(request, { body: [], type: /^content-type: *([^\r]*)/im.exec(head)?.[1] });
+      }
       data = start.subarray(end + 4);
       start = start.subarray(0, 0);
     }
     request.body?.push(data);
     request.bytesLeft -= data.length;
     if (request.bytesLeft > 0) return;
-    onRequest(socket, request.path, request.body);
+    onRequest(socket, request);
     request = undefined;
   });
 }
 
 /** The simulator's reply as bytes for the wire: whole, and as one piece for each event. */
-async function record(url, body) {
+async function record(url, body, type = 'application/json') {
   const response = await fetch(url, {
     method: 'POST',
-    headers: { 'anthropic-version': '2023-06-01' },
+    headers: { 'anthropic-version': '2023-06-01', 'content-type': type },
     body: Buffer.concat(body),
   });
   // Latin-1 keeps each byte as it is.
@@ -96,6 +99,7 @@ async function record(url, body) {
 }
 
 function eventsIn(text, headers) {
+  if (headers.get('content-type').startsWith('audio/')) return text.match(/[^]{1,16384}/g);
   if (!headers.get('content-type').endsWith('.eventstream')) {
     return text.split(/(?<=}\r\n\r\n|}\n\n|}\n(?!\n))/);
   }

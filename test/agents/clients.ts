@@ -13,6 +13,7 @@ const modules = join(await installAgents(), 'node_modules');
 
 const CODEX = join(modules, '@openai/codex/bin/codex.js');
 const CLAUDE = join(modules, `@anthropic-ai/claude-code-linux-${process.arch}/claude`);
+const GEMINI = join(modules, '.bin/gemini');
 
 const PROMPT = 'Fix the typo in note.txt.';
 const JOB_TIMEOUT_MS = 45_000;
@@ -76,6 +77,32 @@ export const CLIENTS = {
       { name: 'Edit', arguments: { file_path, old_string: 'teh', new_string: 'the' } },
     ],
   },
+  'gemini cli': {
+    vendor: 'gemini',
+    requests: 3,
+    // With no model named, it first asks a small one to choose, which a scripted job cannot answer.
+    command: () => [
+      'gemini',
+      '-p',
+      PROMPT,
+      '-m',
+      'gemini-3.8-flash',
+      '--approval-mode',
+      'auto_edit',
+    ],
+    env: (url, key) => ({
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_API_KEY: key,
+      GEMINI_CLI_TRUST_WORKSPACE: 'true',
+    }),
+    calls: (file_path) => [
+      { name: 'read_file', arguments: { file_path } },
+      {
+        name: 'replace',
+        arguments: { file_path, instruction: 'Fix it.', old_string: 'teh', new_string: 'the' },
+      },
+    ],
+  },
   'agents sdk': program('openai', 'agents-sdk.js', openaiEnv),
   'vercel with openai': program('openai', 'vercel.js', openaiEnv),
   'vercel with anthropic': program('anthropic', 'vercel.js', (url, key) => ({
@@ -89,7 +116,9 @@ export const ANSWER = 'I fixed the typo in the note, which now reads well.';
 /** A new home in which the clients are installed, and a way to run a program from it. */
 export function prepareHome() {
   const home = tempDir();
-  for (const folder of ['.codex', 'bin']) mkdirSync(join(home, folder));
+  for (const folder of ['.codex', '.gemini', 'bin']) mkdirSync(join(home, folder));
+  const security = { auth: { selectedType: 'gemini-api-key' } };
+  writeFileSync(join(home, '.gemini/settings.json'), JSON.stringify({ security }));
   cpSync(new URL('programs', import.meta.url), join(home, 'programs'), { recursive: true });
   writeFileSync(join(home, 'package.json'), '{ "type": "module" }');
   const links = {
@@ -97,6 +126,7 @@ export function prepareHome() {
     'bin/node': process.execPath,
     'bin/codex': CODEX,
     'bin/claude': CLAUDE,
+    'bin/gemini': GEMINI,
   };
   for (const [link, target] of Object.entries(links)) symlinkSync(target, join(home, link));
   return {

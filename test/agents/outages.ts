@@ -21,11 +21,11 @@ const BACKUPS = {
 };
 
 /** Each client of this vendor does its job under each outage, with each kind of backup. */
-export function describeOutagesOf(vendor: string): void {
+export function describeOutagesOf(vendor: string, route?: object): void {
   const names = Object.keys(CLIENTS).filter((name) => CLIENTS[name].vendor === vendor);
   describe.each(Object.keys(BACKUPS))('falling back to %s', (backup) => {
     let stage;
-    beforeAll(async () => (stage = await startStage(vendor, BACKUPS[backup](vendor))));
+    beforeAll(async () => (stage = await startStage(vendor, BACKUPS[backup](vendor), { route })));
 
     const cases = names.flatMap((name) => Object.keys(OUTAGES).map((outage) => [name, outage]));
     it.each(cases)('%s finishes its job with its provider %s', async (name, outage) => {

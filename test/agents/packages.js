@@ -4,6 +4,7 @@ import { ensurePackages } from '../../scripts/tools.js';
 const PACKAGES = [
   '@openai/codex@0.177.4',
   '@anthropic-ai/claude-code@2.1.358',
+  '@google/gemini-cli@0.72.0',
   '@openai/agents@0.20.0',
   'ai@7.1.24',
   '@ai-sdk/openai@4.0.145',

@@ -36,7 +36,7 @@ export async function createApiApplication(
   fastify.addContentTypeParser(['application/json', '*'], (_request, _body, done) => done(null));
   fastify.addHook('onRoute', ({ method, url }) => {
     if (method === 'HEAD' || method === 'OPTIONS') return;
-    application.get(GatewayErrorFilter).paths.push(`${String(method)} ${url}`);
+    application.get(GatewayErrorFilter).paths.push(`${String(method)} ${url.replace('::', ':')}`);
   });
   fastify.server.on('connection', noteNewConnection);
   const application = await NestFactory.create<NestFastifyApplication>(

@@ -154,6 +154,10 @@ export class CallHandler {
     const gaps = Math.max(0, answer.reasoning.length + answer.text.length - 1);
     await wire.wait(delivery.firstTokenDelayMs + gaps * (behaviour.chunkDelayMs ?? 0));
     if (wire.closed) return;
+    if (parsed.text && fault !== 'error_in_200') {
+      const headers = { 'content-type': 'text/plain; charset=utf-8', ...delivery.headers };
+      return playWhole(wire, parsed.text(answer), { ...delivery, headers });
+    }
     const body =
       fault === 'error_in_200' ? vendor.errorBody(delivery.failure) : parsed.whole(answer);
     return playWhole(wire, JSON.stringify(body), delivery);

@@ -1,4 +1,5 @@
 import type { Part } from './behaviour.js';
+import { errorBody } from './openai/error-body.js';
 import type { Failure } from './vendor.js';
 
 /** A streamed reply, parted where faults and delays can fall. */
@@ -44,4 +45,13 @@ export const namedEvent = (type: string, fields: object = {}): string =>
 export function fragments(json: string): string[] {
   const length = Math.min(8, Math.ceil(json.length / 2));
   return json.match(new RegExp(`.{1,${length}}`, 'gsu')) ?? [];
+}
+
+/** For the APIs whose events are plain `data`, and whose errors are OpenAI's. */
+export function dataFrames(output: readonly object[], closing: readonly object[]): Frames {
+  const frames = new Frames('sse', (failure) => dataEvent(errorBody(failure)));
+  for (const event of output) frames.output(dataEvent(event), 'text');
+  for (const event of closing) frames.event(dataEvent(event));
+  frames.endMarker = 'data: [DONE]\n\n';
+  return frames;
 }

@@ -8,7 +8,7 @@ export interface Call {
   /** What follows the provider's name and type, such as `/v1/chat/completions`. */
   readonly path: string;
   readonly headers: IncomingHttpHeaders;
-  /** The parsed JSON, or the text if it is not JSON. */
+  /** The parsed JSON or form, or else the text. */
   readonly body: unknown;
   readonly startedAt: number;
   endedAt?: number;

@@ -11,6 +11,7 @@ import { together } from './compatible/together.vendor.js';
 import { vllm } from './compatible/vllm.vendor.js';
 import { xai } from './compatible/xai.vendor.js';
 import { control } from './control.js';
+import { readForm } from './form.js';
 import { gemini, vertex } from './google/google.vendors.js';
 import { ollama } from './ollama/ollama.vendor.js';
 import { openai } from './openai/openai.vendor.js';
@@ -62,7 +63,7 @@ export async function route(
   }
   const vendor = vendors[type as ProviderType];
   const provider = providers.named(name);
-  const body = parseLeniently(bytes.toString());
+  const body = (await readForm(bytes, headers['content-type'])) ?? parseLeniently(bytes.toString());
   const call: Call = { path, headers, body, startedAt: Date.now(), closedEarly: false };
   const step = provider.begin(call, bytes.length);
   wire.onClose((early) => {

@@ -29,6 +29,8 @@ export interface ParsedRequest {
   /** Throws a `Refusal` if the request breaks one of the provider's rules. */
   readonly check?: () => void;
   readonly whole: (answer: Answer) => object;
+  /** Set where the whole answer is plain text. */
+  readonly text?: (answer: Answer) => string;
   /** Set when the request asks for a stream. */
   readonly stream?: (answer: Answer) => Frames;
   /** A failure that this request's stream reports inside its 200. */

@@ -18,7 +18,7 @@ export function bearerOf({ authorization }: IncomingHttpHeaders): string | undef
 export function credentialsOf(headers: IncomingHttpHeaders): string[] {
   const credentials: string[] = [];
   const bearer = bearerOf(headers);
-  const apiKey = headers['x-api-key'] ?? headers['api-key'];
+  const apiKey = headers['x-api-key'] ?? headers['api-key'] ?? headers['x-goog-api-key'];
   if (bearer) credentials.push(bearer);
   if (apiKey && typeof apiKey === 'string') credentials.push(apiKey);
   return credentials;

@@ -47,7 +47,8 @@ export const UNLISTED = new Listing([]);
 
 /** The clouds sell these makers' models at the makers' own prices. */
 function makerOf(seller: string, name: string): string {
-  if (seller === 'azure' && /^(?:gpt-|o\d|text-embedding-)/.test(name)) return 'openai';
+  if (seller === 'azure' && /^(?:gpt-|o\d|text-embedding-|tts-|whisper-)/.test(name))
+    return 'openai';
   return (seller === 'aws' || seller === 'google') && isClaude(name) ? 'anthropic' : seller;
 }
 

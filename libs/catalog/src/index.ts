@@ -12,3 +12,4 @@ export { traitsOf, type Traits } from './traits.js';
 export * from './surcharges.js';
 export { SELF_HOSTED_NAMES } from './families/others.js';
 export * from './cloud-ids.js';
+export { areOfOneFamily, isMediaModel } from './families/media.js';

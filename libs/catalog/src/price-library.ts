@@ -41,9 +41,9 @@ export function findInLibrary(seller: string, name: string): ModelData | undefin
   };
 }
 
-/** Undefined for a model that is not sold by the token. */
+/** Undefined for a model that is sold by no unit that we count. */
 function toPrice(listed: ModelPrice | undefined): Price | undefined {
-  if (listed?.[KEYS.input] === undefined) return undefined;
+  if (listed?.[KEYS.input] === undefined) return listed && unitPriceOf(listed);
   const starts = Object.values(KEYS).flatMap((key) => {
     const rate = listed[key];
     return typeof rate === 'object' ? rate.tiers.map(({ start }) => start) : [];
@@ -51,14 +51,28 @@ function toPrice(listed: ModelPrice | undefined): Price | undefined {
   const tiers = [...new Set(starts)]
     .sort((a, b) => a - b)
     .map((above) => ({ above, ...ratesAbove(listed, above) }));
-  const [input, output] = [listed.input_audio_mtok, listed.output_audio_mtok].map((rate) =>
-    typeof rate === 'object' ? rate.base : rate,
-  );
+  const [audio, pictures] = ['audio', 'image'].map((medium) => {
+    const [input, output] = ['input', 'output'].map((way) =>
+      baseOf(listed[`${way}_${medium}_mtok`]),
+    );
+    return (input ?? output) === undefined ? undefined : { input, output };
+  });
   return {
     ...ratesAbove(listed, 0),
     ...(tiers.length > 0 && { tiers }),
-    ...((input ?? output) !== undefined && { audio: { input, output } }),
+    ...(audio && { audio }),
+    ...(pictures && { pictures }),
   };
+}
+
+function unitPriceOf(listed: ModelPrice): Price | undefined {
+  const [hour, characters] = [baseOf(listed.input_audio_hours), baseOf(listed.input_mchars)];
+  if (hour !== undefined) return withUsualRates({ minute: Number((hour / 60).toPrecision(9)) });
+  return characters === undefined ? undefined : withUsualRates({ characters });
+}
+
+function baseOf(rate: ModelPrice[string]): number | undefined {
+  return typeof rate === 'object' ? rate.base : rate;
 }
 
 function ratesAbove(listed: ModelPrice, tokens: number): Rates {

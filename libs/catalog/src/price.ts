@@ -6,9 +6,23 @@ export interface Rates {
   readonly output: number;
 }
 
-export interface Price extends Rates {
-  /** For the tokens of speech, where those have rates of their own. */
-  readonly audio?: Partial<Pick<Rates, 'input' | 'output'>>;
+/** US dollars for what is not sold by the token. */
+export interface UnitRates {
+  /** Of audio that is transcribed. */
+  readonly minute?: number;
+  /** For a million that are spoken. */
+  readonly characters?: number;
+  readonly image?: number;
+  /** For one query that is reranked. */
+  readonly search?: number;
+}
+
+type MediaRates = Partial<Pick<Rates, 'input' | 'output'>>;
+
+export interface Price extends Rates, UnitRates {
+  /** For the tokens of speech and of pictures, where those have rates of their own. */
+  readonly audio?: MediaRates;
+  readonly pictures?: MediaRates;
   /** In rising order. A prompt of more than `above` tokens has its whole call charged at these rates. */
   readonly tiers?: readonly (Rates & { readonly above: number })[];
 }
@@ -25,9 +39,10 @@ export interface ModelData {
 const CACHE_WRITE_FACTOR = 1.25;
 
 /** Fills in the rates that are not given. */
-export function withUsualRates(given: Partial<Rates> & Pick<Rates, 'input'>): Rates {
-  const { input, cachedInput = input, cacheWrite = input * CACHE_WRITE_FACTOR, output = 0 } = given;
-  return { input, cachedInput, cacheWrite, output };
+export function withUsualRates(given: Partial<Rates> & UnitRates): Rates & UnitRates {
+  const { input = 0, output = 0 } = given;
+  const { cachedInput = input, cacheWrite = input * CACHE_WRITE_FACTOR } = given;
+  return { ...given, input, cachedInput, cacheWrite, output };
 }
 
 export function ratesFor(price: Price, inputTokens: number): Rates {

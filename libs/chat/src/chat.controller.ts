@@ -6,19 +6,11 @@ import { ConversationInterceptor } from '#conversation';
 import type { Outcome } from '#core';
 import { Failover } from '#failover';
 import { RateLimitInterceptor } from '#ratelimit';
+import { API_BY_PATH, routerPathOf } from './apis.js';
 import { Hooks } from './hooks/hooks.service.js';
-import {
-  chatApi,
-  compactionApi,
-  countTokensApi,
-  embeddingsApi,
-  messagesApi,
-  responsesApi,
-} from './http/api.js';
 import { ExchangeGuard } from './http/exchange.guard.js';
-import { Speaks, type GatewayRequest } from './http/gateway-request.js';
+import type { GatewayRequest } from './http/gateway-request.js';
 import { StoredResponsesInterceptor } from './responses/stored-responses.interceptor.js';
-import { simpleApi } from './simple-api/simple.api.js';
 import { TelemetryInterceptor } from './telemetry.interceptor.js';
 
 /** The one path of every call to a model, whatever its API. */
@@ -38,50 +30,9 @@ export class ChatController {
     private readonly hooks: Hooks,
   ) {}
 
-  @Post('v1/chat/completions')
-  @Speaks(chatApi)
-  chatCompletions(@Res() reply: FastifyReply): Promise<Outcome> {
-    return this.answer(reply);
-  }
-
-  @Post('v1/responses')
-  @Speaks(responsesApi)
-  responses(@Res() reply: FastifyReply): Promise<Outcome> {
-    return this.answer(reply);
-  }
-
-  @Post('v1/responses/compact')
-  @Speaks(compactionApi)
-  compact(@Res() reply: FastifyReply): Promise<Outcome> {
-    return this.answer(reply);
-  }
-
-  @Post('v1/embeddings')
-  @Speaks(embeddingsApi)
-  embeddings(@Res() reply: FastifyReply): Promise<Outcome> {
-    return this.answer(reply);
-  }
-
-  @Post('v1/messages')
-  @Speaks(messagesApi)
-  messages(@Res() reply: FastifyReply): Promise<Outcome> {
-    return this.answer(reply);
-  }
-
-  @Post('v1/messages/count_tokens')
-  @Speaks(countTokensApi)
-  countTokens(@Res() reply: FastifyReply): Promise<Outcome> {
-    return this.answer(reply);
-  }
-
-  @Post('api/chat')
-  @Speaks(simpleApi)
-  simpleChat(@Res() reply: FastifyReply): Promise<Outcome> {
-    return this.answer(reply);
-  }
-
   /** The outcome goes back out through the interceptors. `@Res` tells Nest not to send it. */
-  private answer(reply: FastifyReply): Promise<Outcome> {
+  @Post(Array.from(API_BY_PATH.keys(), routerPathOf))
+  answer(@Res() reply: FastifyReply): Promise<Outcome> {
     const { exchange, responder } = reply.request as GatewayRequest;
     return this.failover.answer(exchange, responder.stream, this.hooks.of(exchange.route).onOutput);
   }

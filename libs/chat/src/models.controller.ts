@@ -1,6 +1,8 @@
 import { Controller, Get, Header, Param, Req, UseGuards } from '@nestjs/common';
 import {
   chatModelList,
+  generateModelList,
+  isFromGenerateClient,
   isFromMessagesClient,
   messagesModelList,
   type ModelListCodec,
@@ -9,7 +11,7 @@ import { CallerGuard, type IdentifiedRequest } from './http/caller.guard.js';
 import { namesFor, routeFor } from './http/routing.js';
 
 /** Lists the routes that a caller may use, since it names those as models. */
-@Controller('v1/models')
+@Controller(['v1/models', 'v1beta/models'])
 @UseGuards(CallerGuard)
 export class ModelsController {
   @Get()
@@ -26,6 +28,7 @@ export class ModelsController {
   }
 }
 
-function codecFor({ headers }: IdentifiedRequest): ModelListCodec {
+function codecFor({ url, headers }: IdentifiedRequest): ModelListCodec {
+  if (url.startsWith('/v1beta/') || isFromGenerateClient(headers)) return generateModelList;
   return isFromMessagesClient(headers) ? messagesModelList : chatModelList;
 }

@@ -91,17 +91,29 @@ const dollars = value
     'This looks like the price of one token. Write US dollars for a million tokens, such as 2.5, or 0 if it is free.',
   );
 
+const dollarsEach = value.decimal(0, 1000);
+
 const model = section({
   provider: value.word,
   name: value.word,
   base: value.word.optional(),
   api: value.word.toLowerCase().optional(),
   price: section({
-    input: dollars,
+    input: dollars.optional(),
     cachedInput: dollars.optional(),
     cacheWrite: dollars.optional(),
     output: dollars.optional(),
-  }).optional(),
+    characters: dollars.optional(),
+    minute: dollarsEach.optional(),
+    image: dollarsEach.optional(),
+    search: dollarsEach.optional(),
+  })
+    .refine(
+      ({ input, characters, minute, image, search }) =>
+        (input ?? characters ?? minute ?? image ?? search) !== undefined,
+      'Give input, in US dollars for a million tokens, or else characters, minute, image or search.',
+    )
+    .optional(),
   limits: limits.optional(),
   contextWindow: value.whole(1).optional(),
   maxOutput: value.whole(1).optional(),

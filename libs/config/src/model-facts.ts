@@ -9,7 +9,7 @@ export function thinksUnasked({ reasoning, traits }: Model): boolean {
 export function priceOf({ price, listing }: Model): Price | undefined {
   if (!price) return listing.price;
   const listed = listing.price;
-  if (!listed || !(listed.tiers ?? listed.audio)) return price;
+  if (!listed || !(listed.tiers ?? listed.audio ?? listed.pictures)) return price;
   // A config that only repeats the list price does not mean to deny the dearer rates that go with it.
   const isListed = price.input === listed.input && price.output === listed.output;
   return isListed ? { ...listed, ...price } : price;

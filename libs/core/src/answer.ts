@@ -34,6 +34,8 @@ export interface Answer {
   readonly isEstimated?: boolean;
   /** The whole reply, when it is already in the caller's dialect. */
   readonly body?: Buffer | string;
+  /** Set where that is not JSON. */
+  readonly contentType?: string;
 }
 
 export type AnswerEvent =

@@ -7,7 +7,11 @@ import type { Dialect } from './message.js';
 import type { PromptSize } from './token-estimate.js';
 import type { ExtraWork, PriceOptions, Usage } from './usage.js';
 
-export type OperationName = 'chat' | 'compaction' | 'count_tokens' | 'embeddings';
+/** These have no neutral form, so they go only to a provider with the caller's own API. */
+export type PassThroughName =
+  'completions' | 'image_edits' | 'images' | 'moderation' | 'rerank' | 'speech' | 'transcription';
+
+export type OperationName = 'chat' | 'compaction' | 'count_tokens' | 'embeddings' | PassThroughName;
 
 /** The models that a request may go to, in the order to try them. */
 export type Plan = readonly Candidate[];
@@ -36,6 +40,8 @@ export interface ModelRequest {
   /** What its body asks for as a whole. Only a provider of its own dialect is asked for them. */
   readonly priceOptions?: PriceOptions;
   readonly extraWork?: readonly ExtraWork[];
+  /** What it is taken to use beside its text, until its provider reports. */
+  readonly media?: Usage;
 }
 
 /** One kind of request. Limits, the cache and the failover loop ask it, and never test for a kind. */
@@ -53,6 +59,8 @@ export interface Operation<Request extends ModelRequest = ModelRequest> {
   readonly isBilled: boolean;
   /** How its calls end tells of the model's health. */
   readonly judgesModel: boolean;
+  /** A healthy model may take minutes over it, and say nothing meanwhile. */
+  readonly isLengthy?: boolean;
   /** How many times over an unstreamed answer is in memory on its way to the caller. */
   readonly answerCopies: number;
 

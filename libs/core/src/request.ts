@@ -1,5 +1,5 @@
 // The neutral form of a request: what it means, in no provider's spelling.
-import type { JsonBody, JsonObject } from './body/json-body.js';
+import type { JsonBody, JsonObject, Upload } from './body/json-body.js';
 import type { Text } from './body/long-text.js';
 import type { CacheMark, Message, ToolIdentity } from './message.js';
 import type { ModelRequest } from './operation.js';
@@ -102,6 +102,11 @@ export interface EmbeddingRequest extends ModelRequest {
   readonly inputs: readonly (Text | readonly number[])[];
   readonly dimensions?: number;
   readonly encoding: 'float' | 'base64';
+}
+
+export interface PassThroughRequest extends ModelRequest {
+  readonly body: JsonBody;
+  readonly upload?: Upload;
 }
 
 export function isConversation(request: ModelRequest): request is ChatRequest {

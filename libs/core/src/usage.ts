@@ -1,4 +1,4 @@
-import type { CacheTtl, ServiceTier } from '#catalog';
+import type { CacheTtl, Price, ServiceTier } from '#catalog';
 
 /** What a request can ask for that changes the price of its tokens. */
 export interface PriceOptions {
@@ -9,6 +9,19 @@ export interface PriceOptions {
   readonly cacheTtl?: CacheTtl;
   /** US dollars for the use of hosted tools. */
   readonly toolFees?: number;
+}
+
+/** What is billed in place of tokens, or beside them. */
+export interface Units {
+  readonly seconds?: number;
+  readonly characters?: number;
+  readonly images?: number;
+  readonly searches?: number;
+}
+
+export interface MediaTokens {
+  readonly input: number;
+  readonly output: number;
 }
 
 /** Of the price options, it has those that the provider reported. */
@@ -22,8 +35,10 @@ export interface Usage extends PriceOptions {
   /** Reasoning included. */
   readonly outputTokens: number;
   readonly reasoningTokens: number;
-  /** Those of the input and of the output that are speech. */
-  readonly audioTokens?: { readonly input: number; readonly output: number };
+  /** Those of the input and of the output that are speech, and that are pictures. */
+  readonly audioTokens?: MediaTokens;
+  readonly pictureTokens?: MediaTokens;
+  readonly units?: Units;
   /** What the provider says that the call costs, in US dollars. */
   readonly billed?: number;
   /** For one of the iterations: the model that ran it, if that is not the one that was called. */
@@ -61,6 +76,12 @@ export function addUsage(a: Usage, b: Usage): Usage {
     outputTokens: a.outputTokens + b.outputTokens,
     reasoningTokens: a.reasoningTokens + b.reasoningTokens,
   };
+}
+
+/** Adds what a request's sound or pictures are taken to use. Only a model that is sold by the token has tokens for them. */
+export function withMedia(text: Usage, media: Usage | undefined, price: Price | undefined): Usage {
+  if (!media) return text;
+  return price?.output ? { ...media, ...addUsage(text, media) } : { ...text, units: media.units };
 }
 
 /** A provider that says nothing of an option is taken to have granted it. */

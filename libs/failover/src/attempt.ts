@@ -219,13 +219,13 @@ export class Attempt implements CallListener {
   }
 
   private succeed(answer: Answer): void {
-    const { exchange, output } = this.setup;
+    const { exchange, model, output } = this.setup;
     if (this.mustWrite && wroteNothing(answer)) {
       this.fail(providerFault('an empty answer', 'if_last'), answer.usage);
       return;
     }
     if (this.awaitsUsage && this.resolve) output?.relay.take([], true);
-    const metered = withUsage(answer, exchange);
+    const metered = withUsage(answer, exchange, model);
     const record = this.record(metered.usage);
     const slow = wasSlow(record, answer, exchange.request, this.pausedMs);
     this.end({ record, answer: metered }, slow ? 'slow' : 'good');
@@ -234,7 +234,7 @@ export class Attempt implements CallListener {
   private fail(failure: Failure, reported?: Usage): void {
     if (!this.resolve) return;
     const record = this.record(
-      reported ?? usageOfFailure(failure, this.setup.exchange, this.upstream?.sent, this.intake),
+      reported ?? usageOfFailure(failure, this.setup, this.upstream?.sent, this.intake),
       failure,
     );
     this.setup.exchange.bufferShare.release(this.heldBytes);

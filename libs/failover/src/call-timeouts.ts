@@ -35,7 +35,8 @@ export class CallTimeouts {
     const { model, timeouts, reasoningTimeouts, thinkingTimeouts } = candidate;
     const chat = isConversation(request) ? request : undefined;
     const asked = chat?.reasoning?.enabled === true;
-    const unasked = thinksUnasked(model) ? thinkingTimeouts : timeouts;
+    const unasked =
+      thinksUnasked(model) || request.operation.isLengthy ? thinkingTimeouts : timeouts;
     this.allowed = asked || model.reasoning ? reasoningTimeouts : unasked;
     this.thinks = this.allowed !== timeouts;
     this.mayThinkAgain =

@@ -10,6 +10,7 @@ export function wasSlow(
   request: ModelRequest,
   pausedMs: number,
 ): boolean {
+  if (request.operation.isLengthy) return false;
   const { model, usage, startedAt, firstOutputAt = startedAt, endedAt } = record;
   const allowedMs = (outputTokens: number) =>
     model.breaker.slowCallMs +

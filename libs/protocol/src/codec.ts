@@ -11,18 +11,32 @@ import type {
   JsonObject,
   ModelRequest,
   Operation,
+  OperationName,
+  PassThroughName,
+  PassThroughRequest,
   PriceOptions,
+  Upload,
   Usage,
 } from '#core';
 import type { Quirks } from './provider/quirks.js';
 
 export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
+/** What came with a request, outside its JSON. */
+export interface Envelope {
+  /** The route that its path names, and that path's query. */
+  readonly route?: string;
+  readonly query?: string;
+  readonly upload?: Upload;
+}
+
 /** The caller's side of one API. */
 export interface CallerCodec<Request extends ModelRequest = ModelRequest> {
   readonly operation: Operation<Request>;
+  /** Its body has no `model`. */
+  readonly hasRouteInPath?: boolean;
   /** Throws a GatewayError that names the field at fault. */
-  decode(body: JsonBody, headers: RequestHeaders): Request;
+  decode(body: JsonBody, headers: RequestHeaders, envelope?: Envelope): Request;
   /** For an answer that has no `body` yet. `isStored`: the gateway keeps it for later requests. */
   encodeAnswer(answer: Answer, request: Request, isStored?: boolean): string;
   encodeError(error: GatewayError, requestId: string): string;
@@ -68,6 +82,11 @@ export interface StreamWriter {
   /** It shows only text, so a call that fails while it thinks or calls a tool has shown nothing. */
   readonly showsTextOnly?: boolean;
   /**
+   * Set for a stream of bytes, and final once a frame has been relayed. Each character of its texts
+   * is then one byte, and it has no way to report an error but to break off.
+   */
+  readonly binaryType?: string;
+  /**
    * Passes on a frame of the caller's own dialect, and follows it closely enough that `write`,
    * `end` and `fail` can carry the same stream on, under the same ids.
    */
@@ -86,7 +105,7 @@ export interface StreamWriter {
   heartbeat(): string;
 }
 
-export type Endpoint = 'chat' | 'responses' | 'compaction' | 'embeddings' | 'count_tokens';
+export type Endpoint = OperationName | 'responses';
 
 /** Throws `unsupported` where the request cannot go to the target without changing its meaning. */
 export type Preparer<Request> = (
@@ -95,8 +114,10 @@ export type Preparer<Request> = (
   target: CallTarget,
 ) => ProviderCall;
 
+export type PassThroughPreparers = Readonly<Record<PassThroughName, Preparer<PassThroughRequest>>>;
+
 /** The provider's side of one API, with a preparer for each operation that it has. */
-export interface ProviderDialect {
+export interface ProviderDialect extends Partial<PassThroughPreparers> {
   readonly name: Dialect;
   readonly chat?: Preparer<ChatRequest>;
   readonly compaction?: Preparer<ChatRequest>;
@@ -129,6 +150,8 @@ export interface ProviderCall {
   readonly passThrough: boolean;
   /** On pass-through: the caller's body, whose fields a refusal may name. */
   readonly callersBody?: JsonObject;
+  /** Models differ in what they take, so another may take what this one blames on the request. */
+  readonly refusesAlone?: boolean;
   /** What was left out, by the caller's name for it. */
   readonly dropped: readonly string[];
   /** This API begins a stream at once, before any thinking. */
@@ -151,7 +174,7 @@ export interface ProviderCall {
   };
   /** Undefined when the body is no whole answer: an error inside a 200, or not this dialect. */
   readAnswer(body: Buffer): Answer | undefined;
-  createReader(): StreamReader;
+  createReader(contentType?: string): StreamReader;
 }
 
 /** The request cannot go to this model without changing its meaning. */

@@ -84,7 +84,7 @@ function resultOfRefusal(
   call: ProviderCall,
 ): Failure['result'] {
   // Where we translated the request, the fault may be ours, and another model may take it.
-  if (!call.passThrough) return 'unsupported';
+  if (!call.passThrough || call.refusesAlone) return 'unsupported';
   const isCallers = kind !== 'bad_request' || namesField(error, call.callersBody);
   return isCallers ? 'caller_error' : 'api_error';
 }

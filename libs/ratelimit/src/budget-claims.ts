@@ -86,7 +86,8 @@ export function capsWithinBudget(
   models: readonly Model[],
   model: Model,
 ): Affordable | undefined {
-  if (!priceOf(model)?.output) return undefined;
+  // No cap makes a picture or a clip cheaper.
+  if (!priceOf(model)?.output || exchange.request.media) return undefined;
   const cap = sentCapOf(exchange.demand, model);
   const longest = cap ?? model.longestAnswer;
   const input = dearestInputOf(exchange, models);

@@ -6,6 +6,7 @@ import {
   mostTokens,
   NANOS_A_DOLLAR,
   NO_USAGE,
+  withMedia,
   type CacheMark,
   type Exchange,
   type ModelRequest,
@@ -73,6 +74,6 @@ export function highestCost(
     extra += times * fee * NANOS_A_DOLLAR;
     if (rerun) extra += times * costOf({ ...rerun, iterations: [rerun] });
   }
-  const own = costOf(usageOf(inputTokens, outputTokens));
+  const own = costOf(withMedia(usageOf(inputTokens, outputTokens), request.media, price));
   return own === 0 ? 0 : own + Math.round(extra);
 }

@@ -34,7 +34,9 @@ function takenFromCatalog(model: Model): string[] {
   ];
 }
 
-function describe({ input, cachedInput, output, tiers = [] }: Price): string {
+function describe({ input, cachedInput, output, tiers = [], minute, characters }: Price): string {
+  if (minute !== undefined) return `price ${minute} a minute`;
+  if (characters !== undefined) return `price ${characters} a million characters`;
   const dearer = tiers.map(
     (tier) => `, or ${tier.input} and ${tier.output} above ${tier.above} tokens`,
   );

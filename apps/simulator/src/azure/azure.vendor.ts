@@ -1,5 +1,6 @@
 // https://learn.microsoft.com/azure/foundry/openai/concepts/content-streaming
 import { dataEvent } from '../frames.js';
+import { transcriptionEndpoint } from '../openai/audio.endpoints.js';
 import { openai } from '../openai/openai.vendor.js';
 import type { Endpoint, Vendor } from '../vendor.js';
 
@@ -35,6 +36,10 @@ export const azure: Vendor = {
   basePath: `${PREFIX}/v1`,
   endpoints: {
     get(path) {
+      // Only under a deployment: https://github.com/vercel/ai/pull/7985
+      if (path.endsWith('/audio/transcriptions')) {
+        return path.startsWith(`${PREFIX}/deployments/`) ? transcriptionEndpoint() : undefined;
+      }
       const endpoint = path.startsWith(PREFIX)
         ? openai.endpoints.get(path.slice(PREFIX.length))
         : undefined;

@@ -1,3 +1,4 @@
+import { transcriptionEndpoint } from '../openai/audio.endpoints.js';
 import { checkChat } from '../openai/chat.rules.js';
 import { inputTokens } from '../prompt.js';
 import { Refusal, refuseIf } from '../rules.js';
@@ -21,6 +22,7 @@ const effortsOf = (model: string): readonly unknown[] =>
 
 export const groq = compatible({
   basePath: '/openai/v1',
+  endpoints: { '/audio/transcriptions': transcriptionEndpoint(false) },
   check(request, prompt, { allowedTokens = Infinity }) {
     const { model, messages, tools = [], reasoning_effort: effort, n = 1 } = request;
     const unknown = unknownIn(request, MEMBERS);

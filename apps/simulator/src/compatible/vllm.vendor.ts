@@ -1,6 +1,8 @@
 import { checkChat } from '../openai/chat.rules.js';
+import { completionsEndpoint } from '../openai/completions.endpoint.js';
 import { embeddingsEndpoint } from '../openai/embeddings.endpoint.js';
 import { responsesEndpoint } from '../openai/responses.endpoint.js';
+import { rerankEndpoint } from '../openai/score.endpoints.js';
 import { inputTokens, type Prompt } from '../prompt.js';
 import { refuseIf } from '../rules.js';
 import type { Endpoint } from '../vendor.js';
@@ -34,7 +36,12 @@ const responses: Endpoint = (request) => {
 
 export const vllm = compatible({
   basePath: '/v1',
-  endpoints: { '/responses': responses, '/embeddings': embeddingsEndpoint },
+  endpoints: {
+    '/responses': responses,
+    '/embeddings': embeddingsEndpoint,
+    '/completions': completionsEndpoint,
+    '/rerank': rerankEndpoint,
+  },
   check(request, prompt, { contextWindow = Infinity }) {
     const [input, cap] = [inputTokens(prompt), prompt.maxTokens ?? 0];
     // https://github.com/vllm-project/vllm/blob/main/vllm/renderers/params.py

@@ -18,6 +18,13 @@ const FINISH_REASONS: Record<Finish, string> = {
 
 const dataEvent = (data: object) => `data: ${JSON.stringify(data)}\r\n\r\n`;
 
+export const countEndpoint =
+  (model: string): Endpoint =>
+  ({ body }) => ({
+    prompt: generatePrompt(model, readShape(generateRequest, body)),
+    whole: ({ usage }) => ({ totalTokens: usage.input }),
+  });
+
 export const generateEndpoint =
   (platform: Platform, model: string, isStream: boolean): Endpoint =>
   ({ body, behaviour }) => {

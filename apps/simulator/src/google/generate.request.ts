@@ -9,7 +9,8 @@ const part = z
   .strictObject({
     text: z.string().min(1, 'It must have a text parameter.'),
     thought: z.boolean(),
-    thoughtSignature: z.base64(),
+    // Protobuf takes either alphabet, and Gemini CLI sends a placeholder that is valid only in the second.
+    thoughtSignature: z.union([z.base64(), z.base64url()]),
     inlineData: z.strictObject({ mimeType: z.string(), data: z.base64() }),
     functionCall: z.strictObject({ id: z.string().optional(), name, args: jsonObject.optional() }),
     functionResponse: z.strictObject({ id: z.string().optional(), name, response: jsonObject }),
@@ -38,6 +39,8 @@ const generationConfig = z
     stopSequences: z.array(z.string()).max(5),
     responseMimeType: z.enum(['text/plain', 'application/json']),
     responseJsonSchema: jsonObject,
+    responseSchema: jsonObject,
+    mediaResolution: z.string(),
     thinkingConfig: z
       .strictObject({
         includeThoughts: z.boolean(),
@@ -52,7 +55,17 @@ export const generateRequest = z.strictObject({
   model: z.string().optional(),
   contents: z.array(content).min(1),
   systemInstruction: content.extend({ role: z.string().optional() }).optional(),
-  tools: z.array(z.strictObject({ functionDeclarations: z.array(declaration).min(1) })).optional(),
+  tools: z
+    .array(
+      z
+        .strictObject({
+          functionDeclarations: z.array(declaration).min(1),
+          googleSearch: jsonObject,
+        })
+        .partial(),
+    )
+    .optional(),
+  safetySettings: z.array(jsonObject).optional(),
   toolConfig: z
     .strictObject({
       functionCallingConfig: z.strictObject({
@@ -71,7 +84,7 @@ export function generatePrompt(model: string, request: GenerateRequest): Prompt 
   const { systemInstruction: system, contents, tools = [], generationConfig: config } = request;
   const { mode, allowedFunctionNames } = request.toolConfig?.functionCallingConfig ?? {};
   const offered = tools
-    .flatMap(({ functionDeclarations }) => functionDeclarations)
+    .flatMap(({ functionDeclarations = [] }) => functionDeclarations)
     .map((tool) => ({ name: tool.name, schema: tool.parametersJsonSchema ?? tool.parameters }));
   const opening: Turn[] = system ? [{ role: 'system', text: textOf(system.parts) }] : [];
   return {
@@ -81,13 +94,20 @@ export function generatePrompt(model: string, request: GenerateRequest): Prompt 
     forbidsTools: mode === 'NONE',
     json:
       config.responseMimeType === 'application/json'
-        ? { schema: config.responseJsonSchema }
+        ? { schema: config.responseJsonSchema ?? inLowerCase(config.responseSchema) }
         : undefined,
     wantsReasoning: config.thinkingConfig?.includeThoughts,
     maxTokens: config.maxOutputTokens,
     capsReasoning: true,
     stops: config.stopSequences,
   };
+}
+
+/** Google's own form of a schema has its types in capitals. */
+function inLowerCase(schema: unknown = null): unknown {
+  return JSON.parse(JSON.stringify(schema), (name, value: unknown) =>
+    name === 'type' && typeof value === 'string' ? value.toLowerCase() : value,
+  );
 }
 
 export const callsIn = ({ parts }: Content): string[] =>

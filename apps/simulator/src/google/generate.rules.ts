@@ -6,7 +6,7 @@ import { callsIn, type Content, type GenerateRequest } from './generate.request.
 const PLACEHOLDERS = [
   'context_engineering_is_the_way_to_go',
   'skip_thought_signature_validator',
-].map((word) => Buffer.from(word).toString('base64'));
+].flatMap((word) => [word, Buffer.from(word).toString('base64')]);
 
 /** Vertex and AI Studio refuse each other's: https://github.com/BerriAI/litellm/issues/32140 */
 export const signCall = (issuer: string, name: string): string => sign(issuer, name);

@@ -7,7 +7,7 @@ import { namedEvent } from '../frames.js';
 import { byModelInPath, type Failure, type Vendor } from '../vendor.js';
 import { batchEmbedEndpoint, embedEndpoint, predictEndpoint } from './embed.endpoints.js';
 import { errorBody } from './error-body.js';
-import { generateEndpoint } from './generate.endpoint.js';
+import { countEndpoint, generateEndpoint } from './generate.endpoint.js';
 
 const invalid = 'INVALID_ARGUMENT';
 
@@ -23,6 +23,7 @@ export const gemini: Vendor = {
   endpoints: byModelInPath([
     [studioPath('generateContent'), (model) => generateEndpoint('studio', model, false)],
     [studioPath('streamGenerateContent'), (model) => generateEndpoint('studio', model, true)],
+    [studioPath('countTokens'), countEndpoint],
     [studioPath('batchEmbedContents'), batchEmbedEndpoint],
   ]),
   errorBody,
@@ -81,6 +82,7 @@ export const vertex: Vendor = {
   endpoints: byModelInPath([
     [googlePath('generateContent'), (model) => generateEndpoint('vertex', model, false)],
     [googlePath('streamGenerateContent'), (model) => generateEndpoint('vertex', model, true)],
+    [googlePath('countTokens'), countEndpoint],
     [googlePath('embedContent'), embedEndpoint],
     [googlePath('predict'), predictEndpoint],
     [claudePath('(?:rawPredict|streamRawPredict)'), claude],

@@ -1,9 +1,13 @@
 import type { Vendor } from '../vendor.js';
+import { speechEndpoint, transcriptionEndpoint } from './audio.endpoints.js';
 import { chatEndpoint } from './chat.endpoint.js';
 import { checkOpenAiChat } from './chat.rules.js';
+import { completionsEndpoint } from './completions.endpoint.js';
 import { embeddingsEndpoint } from './embeddings.endpoint.js';
 import { errorBody } from './error-body.js';
+import { imagesEndpoint } from './images.endpoints.js';
 import { compactEndpoint, responsesEndpoint } from './responses.endpoint.js';
+import { moderationEndpoint, rerankEndpoint } from './score.endpoints.js';
 
 const invalid = 'invalid_request_error';
 
@@ -23,6 +27,14 @@ export const openai: Vendor = {
     ['/v1/responses', responsesEndpoint],
     ['/v1/responses/compact', compactEndpoint],
     ['/v1/embeddings', embeddingsEndpoint],
+    ['/v1/audio/speech', speechEndpoint],
+    ['/v1/audio/transcriptions', transcriptionEndpoint()],
+    ['/v1/images/generations', imagesEndpoint('generation')],
+    ['/v1/images/edits', imagesEndpoint('edit')],
+    ['/v1/moderations', moderationEndpoint],
+    ['/v1/completions', completionsEndpoint],
+    // Not OpenAI's own, but this type also stands for the servers that copy it.
+    ['/v1/rerank', rerankEndpoint],
   ]),
   errorBody,
   rateLimitHeaders: () => RATE_LIMIT_HEADERS,

@@ -8,17 +8,12 @@ import type {
   Operation,
   Outcome,
 } from '#core';
-import {
-  chatCodec,
-  compactionCodec,
-  countTokensCodec,
-  embeddingsCodec,
-  messagesCodec,
-  responsesCodec,
-  type CallerCodec,
-  type RequestHeaders,
-  type StreamingCodec,
-  type StreamWriter,
+import type {
+  CallerCodec,
+  Envelope,
+  RequestHeaders,
+  StreamingCodec,
+  StreamWriter,
 } from '#protocol';
 
 export interface Decoded {
@@ -35,13 +30,18 @@ export interface Api {
   readonly operation: Operation;
   /** Its replies also give the request rate under header names with no suffix. */
   readonly hasPlainRateHeaders?: boolean;
-  decode(body: JsonBody, headers: RequestHeaders, config: Config): Decoded;
+  readonly hasRouteInPath?: boolean;
+  /** Its requests may be multipart forms. */
+  readonly takesForms?: boolean;
+  /** Members of its body that name something of ours, and that no hook may rewrite. */
+  readonly names?: readonly string[];
+  decode(body: JsonBody, headers: RequestHeaders, config: Config, envelope: Envelope): Decoded;
   encodeOutcome(outcome: Outcome, exchange: Exchange): Buffer | string;
   encodeError(error: GatewayError, requestId: string): string;
   createWriter?(exchange: Exchange): StreamWriter;
 }
 
-function apiOf<Request extends ModelRequest>(
+export function apiOf<Request extends ModelRequest>(
   name: string,
   codec: CallerCodec<Request> & Partial<StreamingCodec<Request>>,
 ): Api {
@@ -50,7 +50,10 @@ function apiOf<Request extends ModelRequest>(
   return {
     name,
     operation: codec.operation,
-    decode: (body, headers) => ({ request: codec.decode(body, headers) }),
+    hasRouteInPath: codec.hasRouteInPath,
+    decode: (body, headers, _config, envelope) => ({
+      request: codec.decode(body, headers, envelope),
+    }),
     encodeOutcome({ answer }, exchange) {
       const { body, usage, isEstimated } = answer;
       if (!body) return codec.encodeAnswer(answer, exchange.request as Request, isStored(exchange));
@@ -67,10 +70,3 @@ function apiOf<Request extends ModelRequest>(
 function isStored({ route, request }: Exchange): boolean {
   return route.storeResponses && (request as Partial<ChatRequest>).references?.stores === true;
 }
-
-export const chatApi = apiOf('chat', chatCodec);
-export const responsesApi = apiOf('responses', responsesCodec);
-export const compactionApi = apiOf('compaction', compactionCodec);
-export const embeddingsApi = apiOf('embeddings', embeddingsCodec);
-export const messagesApi = apiOf('messages', messagesCodec);
-export const countTokensApi = apiOf('count_tokens', countTokensCodec);

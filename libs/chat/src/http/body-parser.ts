@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { RequestBytes, type BufferShare, type Caller, type JsonBody, type Operation } from '#core';
+import { readForm } from '#protocol';
 import { decompressed } from './decompress.js';
 
 const UNPACED_BYTES = 16 * 1024;
@@ -27,6 +28,10 @@ export class BodyParser {
     const weightOf = ({ values }: JsonBody) =>
       values > MANY_VALUES ? MANY_VALUES_WEIGHT : USUAL_WEIGHT;
     return this.paced(caller, () => operation.parseBody(bytes), weightOf);
+  }
+
+  readForm(bytes: RequestBytes, contentType: string, caller: Caller) {
+    return this.paced(caller, () => readForm(bytes, contentType));
   }
 
   /** Takes the compressed bytes over. However few they are, they may come to the largest body. */

@@ -41,7 +41,7 @@ export class CallerStream implements OutputStream {
     if (text === '') return;
     this.start();
     this.heartbeat.refresh();
-    this.response.write(text);
+    this.response.write(text, this.writer.binaryType ? 'latin1' : 'utf8');
   }
 
   holdBack(text: string): void {
@@ -70,14 +70,15 @@ export class CallerStream implements OutputStream {
 
   fail(error: GatewayError): void {
     // A caller who has stopped reading would never get the error, and would keep the socket.
-    if (this.full && this.exchange.abortReason) this.response.destroy();
+    const isStuck = this.full && this.exchange.abortReason !== undefined;
+    if (isStuck || this.writer.binaryType) this.response.destroy();
     else this.response.end(this.writer.fail(error));
   }
 
   private start(): void {
     if (this.started) return;
     const headers = exchangeHeaders(this.api, this.exchange, this.origin);
-    headers['content-type'] = 'text/event-stream; charset=utf-8';
+    headers['content-type'] = this.writer.binaryType ?? 'text/event-stream; charset=utf-8';
     headers['cache-control'] = 'no-cache, no-transform';
     // nginx would otherwise gather the events and send them in lumps.
     headers['x-accel-buffering'] = 'no';

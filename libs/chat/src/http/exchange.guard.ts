@@ -1,20 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
-import { Reflector } from '@nestjs/core';
 import type { FastifyReply } from 'fastify';
 import { Authenticator } from '#auth';
 import { LiveConfig, parseDurationMs, type Route } from '#config';
 import { checkSessionId } from '#conversation';
 import { Exchange, invalidRequest, labelsOf, RequestBytes, type JsonBody } from '#core';
-import { rewriteTexts, spliceBody, textsIn, type RequestHeaders } from '#protocol';
+import { isForm, rewriteTexts, spliceBody, textsIn, type RequestHeaders } from '#protocol';
+import { API_BY_PATH, routerPathOf } from '../apis.js';
 import { Hooks } from '../hooks/hooks.service.js';
 import { BodyParser } from './body-parser.js';
-import { Speaks, type GatewayRequest } from './gateway-request.js';
-import { routeInPathOf } from './other-paths.js';
+import type { GatewayRequest } from './gateway-request.js';
+import { envelopeOf } from './other-paths.js';
 import { readBody } from './read-body.js';
 import { BufferShares } from './buffer-shares.js';
 import { Responder } from './responder.js';
 import { preferredModel, routeFor } from './routing.js';
+
+const API_BY_ROUTER_PATH = new Map(
+  API_BY_PATH.entries().map(([path, api]) => [routerPathOf(path), api]),
+);
 
 /** Authenticates and decodes a request. Whatever it refuses has reached no provider and cost no quota. */
 @Injectable()
@@ -22,7 +26,6 @@ export class ExchangeGuard implements CanActivate {
   constructor(
     private readonly liveConfig: LiveConfig,
     private readonly authenticator: Authenticator,
-    private readonly reflector: Reflector,
     private readonly bufferShares: BufferShares,
     private readonly parser: BodyParser,
     private readonly hooks: Hooks,
@@ -31,7 +34,8 @@ export class ExchangeGuard implements CanActivate {
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const http = context.getArgByIndex<GatewayRequest>(0);
     const reply = context.getArgByIndex<FastifyReply>(1);
-    const api = this.reflector.get(Speaks, context.getHandler());
+    const api = API_BY_ROUTER_PATH.get(http.routeOptions.url ?? '');
+    if (!api) return false;
     const config = this.liveConfig.current;
     const { headers, socket } = http.raw;
 
@@ -40,10 +44,11 @@ export class ExchangeGuard implements CanActivate {
     http.caller = caller;
     const bufferShare = this.bufferShares.shareFor(caller, config, reply.raw);
     let bytes = new RequestBytes();
+    let envelope = envelopeOf(http.raw);
     const decode = (body: JsonBody) => {
       const noRoom = bufferShare.take(body.parsedBytes);
       if (noRoom) throw noRoom;
-      return api.decode(body, headers, config);
+      return api.decode(body, headers, config, envelope);
     };
     const replaceWith = (json: Buffer) => {
       bytes.release();
@@ -57,18 +62,23 @@ export class ExchangeGuard implements CanActivate {
       if (encoding !== 'identity') {
         bytes = await this.parser.decompress(bytes, encoding, { caller, bufferShare, maxBytes });
       }
+      const type = headers['content-type'];
+      if (api.takesForms && isForm(type)) {
+        const { fields, upload } = await this.parser.readForm(bytes, type, caller);
+        [bytes, envelope] = [fields, { ...envelope, upload }];
+      }
       const parsed = this.parser.parse(api.operation, bytes, caller);
       let body = parsed instanceof Promise ? await parsed : parsed;
-      const model = routeInPathOf(http.raw);
+      const model = api.hasRouteInPath ? undefined : envelope.route;
       if (model !== undefined && model !== body.value.model) {
         body = await replaceWith(Buffer.concat([spliceBody(body, { model })].flat()));
       }
       let decoded = decode(body);
       const route = routeFor(config, caller, decoded.request.route);
       for (const hook of this.hooks.of(route).onRequest) {
-        const texts = () => textsIn(bytes.bytes);
+        const texts = () => textsIn(bytes.bytes, api.names);
         const rewrite = await hook.onRequest?.({ request: decoded.request, route, caller, texts });
-        const rewritten = rewrite && rewriteTexts(bytes.bytes, rewrite);
+        const rewritten = rewrite && rewriteTexts(bytes.bytes, rewrite, api.names);
         // Decoded anew, so that no later step can read the text from before the rewrite.
         if (rewritten) decoded = decode(await replaceWith(rewritten));
       }
@@ -85,7 +95,7 @@ export class ExchangeGuard implements CanActivate {
         caller,
         route,
         request,
-        bytes,
+        bytes: envelope.upload?.source ?? bytes,
         bufferShare,
         plan: request.operation.planFor(request, route, preferred),
         preferred,
@@ -99,6 +109,7 @@ export class ExchangeGuard implements CanActivate {
       return true;
     } catch (error) {
       bytes.release();
+      envelope.upload?.source.release();
       throw error;
     }
   }

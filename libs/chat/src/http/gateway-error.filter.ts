@@ -2,31 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { Catch, NotFoundException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { GatewayError, Log, toGatewayError, type Caller } from '#core';
-import { isFromMessagesClient } from '#protocol';
+import { isFromGenerateClient, isFromMessagesClient } from '#protocol';
 import { RequestRecorder } from '#telemetry';
+import { API_BY_PATH, chatApi, generateApi, messagesApi } from '../apis.js';
 import { simpleApi } from '../simple-api/simple.api.js';
-import {
-  chatApi,
-  compactionApi,
-  countTokensApi,
-  embeddingsApi,
-  messagesApi,
-  responsesApi,
-  type Api,
-} from './api.js';
 import { discardBody } from './read-body.js';
 import { addRetryAdvice } from './response-headers.js';
 import { sendJson } from './send-json.js';
 
-const API_BY_PREFIX: readonly [string, Api][] = [
-  ['/api/', simpleApi],
-  ['/v1/messages/count_tokens', countTokensApi],
-  ['/v1/messages', messagesApi],
-  ['/v1/responses/compact', compactionApi],
-  ['/v1/responses', responsesApi],
-  ['/v1/embeddings', embeddingsApi],
-  ['/v1/chat/', chatApi],
-];
+const API_BY_PREFIX = [...API_BY_PATH, ['/api/', simpleApi]] as const;
 
 /** Answers a request that was refused before it became an exchange. */
 @Catch()
@@ -52,7 +36,7 @@ export class GatewayErrorFilter implements ExceptionFilter {
     const error =
       thrown instanceof NotFoundException ? this.noSuchPath() : toGatewayError(thrown, this.log);
     const known = API_BY_PREFIX.find(([prefix]) => request.url.startsWith(prefix))?.[1];
-    const api = known ?? (isFromMessagesClient(request.headers) ? messagesApi : chatApi);
+    const api = known ?? apiOfClient(request);
     const requestId = randomUUID();
     const headers = { 'x-request-id': requestId };
     addRetryAdvice(headers, error);
@@ -72,4 +56,9 @@ export class GatewayErrorFilter implements ExceptionFilter {
     const message = `There is no such path, or it takes another method. These exist: ${this.paths.join(', ')}.`;
     return new GatewayError('not_found', message);
   }
+}
+
+function apiOfClient({ headers }: FastifyRequest) {
+  if (isFromGenerateClient(headers)) return generateApi;
+  return isFromMessagesClient(headers) ? messagesApi : chatApi;
 }

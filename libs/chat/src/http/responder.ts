@@ -89,6 +89,7 @@ export class Responder {
     const { response, exchange, body = '' } = this;
     const headers = exchangeHeaders(this.api, exchange, outcome);
     addCost(headers, exchange);
+    headers['content-type'] = outcome.answer.contentType;
     if (body.length > LARGE_REPLY_BYTES) response.setTimeout(UNREAD_TIMEOUT_MS);
     // Under a cache, identical requests are sent the very same bytes.
     if (typeof body !== 'string' && body.length > LARGE_REPLY_BYTES && !exchange.route.cache) {

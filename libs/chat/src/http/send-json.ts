@@ -6,7 +6,7 @@ export function sendJson(
   headers: OutgoingHttpHeaders,
   body: Buffer | string,
 ): void {
-  headers['content-type'] = 'application/json; charset=utf-8';
+  headers['content-type'] ??= 'application/json; charset=utf-8';
   headers['content-length'] = Buffer.byteLength(body);
   response.writeHead(status, headers).end(body);
 }

@@ -9,6 +9,7 @@ export const simpleApi: Api = {
   name: 'simple',
   operation: simpleOperation,
   hasPlainRateHeaders: true,
+  names: ['route', 'prompt', 'sessionId'],
   decode: (body, _headers, config) => decodeSimpleRequest(body, config),
   encodeOutcome,
   encodeError,

@@ -14,3 +14,9 @@ export interface JsonBody {
   /** Each top-level member's span in the bytes, from its key's opening quote to its value's end. */
   readonly members: ReadonlyMap<string, readonly [start: number, end: number]>;
 }
+
+/** The files of a form. Its other fields are a `JsonBody`, which names each file by its place here. */
+export interface Upload {
+  readonly source: RequestBytes;
+  readonly files: readonly Buffer[];
+}

@@ -7,12 +7,13 @@ import type { Wire } from '../json/wire.js';
 import { CallDraft } from '../provider/call-draft.js';
 import { isWorthCaching } from '../provider/prompt-caching.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
+import { countReader } from '../provider/token-count.js';
 import { unsupported } from '../provider/unsupported.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
 import { fitToCloud } from './anthropic.cloud.js';
 import { withMostUses } from './anthropic.extra-work.js';
 import { PromptEncoder } from './anthropic.messages.js';
-import { AnthropicParser, readTokenCount } from './anthropic.parser.js';
+import { AnthropicParser } from './anthropic.parser.js';
 import { repairMessage, withoutBlankText, withTakenRole } from './anthropic.repair.js';
 import { fitSchema, unenforceablePart } from './anthropic.schema.js';
 import { fitEffort, isSigned, loosenBinding, setThinking } from './anthropic.thinking.js';
@@ -67,7 +68,7 @@ function prepareCount(call: CallDraft): ProviderCall {
     Parser: AnthropicParser,
     ...(cloud && fitToCloud(call, cloud)),
   });
-  return { ...count, readAnswer: (body) => readTokenCount(body, call.model.name) };
+  return { ...count, readAnswer: countReader(call, 'input_tokens') };
 }
 
 /** Gives the headers that go with it. */

@@ -1,15 +1,6 @@
-import type { Answer, AnswerEvent, JsonObject } from '#core';
-import { NO_USAGE } from '#core';
+import type { AnswerEvent, JsonObject } from '#core';
 import type { Frame } from '../codec.js';
-import {
-  asCount,
-  asList,
-  asObject,
-  asText,
-  isList,
-  isObject,
-  parseObject,
-} from '../json/json-values.js';
+import { asCount, asList, asObject, asText, isList, isObject } from '../json/json-values.js';
 import { deltaPattern } from '../stream/delta-pattern.js';
 import { argumentsEvent, ReplyParser, textEvent, toolName } from '../stream/reply-parser.js';
 import { decodeAnthropicUsage, decodeStopReason } from './anthropic.outcome.js';
@@ -141,11 +132,4 @@ export class AnthropicParser extends ReplyParser {
     const data = asText(text);
     if (data) this.emit({ type: 'signature', signature: { dialect: 'anthropic', data, redacted } });
   }
-}
-
-export function readTokenCount(body: Buffer, model: string): Answer | undefined {
-  const inputTokens = parseObject(body.toString())?.input_tokens;
-  if (typeof inputTokens !== 'number') return undefined;
-  const usage = { ...NO_USAGE, inputTokens: asCount(inputTokens) };
-  return { model, parts: [], native: [], finish: 'stop', usage, body };
 }

@@ -11,7 +11,8 @@ export function decodeServiceTier(name: unknown): ServiceTier | undefined {
 }
 
 export function decodePriceOptions(draft: RequestDraft): PriceOptions | undefined {
-  const { service_tier: tier, speed, inference_geo: region } = draft.body.value;
+  const tier = draft.body.value.service_tier ?? draft.body.value.serviceTier;
+  const { speed, inference_geo: region } = draft.body.value;
   const { prompt_cache_options: cacheOptions, cache_control: cacheMark } = draft.body.value;
   const cache = cacheOptions ?? cacheMark;
   const search = draft.body.value.web_search_options;

@@ -52,6 +52,8 @@ type Settings = Pick<
       | 'references'
       | 'carriesOn'
       | 'compacts'
+      | 'stream'
+      | 'sampling'
     >
   >;
 
@@ -70,9 +72,13 @@ export class RequestDraft {
   private features?: Set<string>;
   private nativeSize = NO_SIZE;
 
-  constructor(readonly body: JsonBody) {
+  /** `route` is for an API whose path names it. */
+  constructor(
+    readonly body: JsonBody,
+    route?: string,
+  ) {
     this.fields = new Fields(body.value);
-    this.route = this.fields.name('model');
+    this.route = route ?? this.fields.name('model');
   }
 
   get tools(): ToolSet {
@@ -154,7 +160,9 @@ export class RequestDraft {
       headers: settings.headers,
       sessionHeaders: settings.sessionHeaders,
       conversationKey: settings.conversationKey,
-      stream: operation.converses && (this.fields.optionalBoolean('stream') ?? false),
+      stream:
+        settings.stream ??
+        (operation.converses && (this.fields.optionalBoolean('stream') ?? false)),
       size: this.size(promptMembers),
       priceOptions,
       extraWork: this.extraWork,
@@ -170,7 +178,7 @@ export class RequestDraft {
       listUntranslated: settings.listUntranslated,
       maxTokens: settings.maxTokens,
       choices: settings.choices ?? 1,
-      sampling: decodeSampling(this.fields),
+      sampling: settings.sampling ?? decodeSampling(this.fields),
       stop: settings.stop ?? [],
       stopName: settings.stopName,
       nativeFeatures: this.features ? [...this.features] : [],

@@ -3,6 +3,7 @@ import type { ChatRequest, JsonObject } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { prepareEmbeddingsCall } from '../embeddings/embeddings.call.js';
 import { asList, asObject, isList, isPresent, revise } from '../json/json-values.js';
+import { PASS_THROUGH_PREPARERS } from '../pass-through/preparers.js';
 import { CallDraft } from '../provider/call-draft.js';
 import { effortFor } from '../provider/effort.js';
 import { isWorthCaching } from '../provider/prompt-caching.js';
@@ -32,6 +33,7 @@ export const chatDialect: ProviderDialect = {
   chat,
   compaction: chat,
   embeddings: prepareEmbeddingsCall,
+  ...PASS_THROUGH_PREPARERS,
 };
 
 function prepareChatCall(call: CallDraft): ProviderCall {

@@ -1,10 +1,9 @@
 import { isText, type Additions, type EmbeddingRequest } from '#core';
-import type { CallTarget, ProviderCall, StreamReader } from '../codec.js';
+import type { CallTarget, ProviderCall } from '../codec.js';
 import { spliceBody } from '../json/json-splice.js';
 import { unsupported } from '../provider/unsupported.js';
+import { NEVER_STREAMS } from '../stream/frame-readers.js';
 import { readEmbeddings } from './embeddings.reply.js';
-
-const NEVER_STREAMS: StreamReader = { read: () => [], flush: () => [] };
 
 export function prepareEmbeddingsCall(
   request: EmbeddingRequest,

@@ -1,9 +1,8 @@
 import { NO_USAGE, type Answer, type EmbeddingRequest, type JsonObject } from '#core';
 import { asCount, asList, asObject, asText, isList, parseObject } from '../json/json-values.js';
+import { outlineOf } from '../json/outline.js';
 
-const KEY = Buffer.from('"embedding"');
-const VECTOR_OPENING = /^\s*:\s*["[]/;
-const OPENING_BYTES = 16;
+const VECTOR_KEY = Buffer.from('"embedding"');
 const FLOAT_BYTES = 4;
 
 export function readEmbeddings(
@@ -11,7 +10,7 @@ export function readEmbeddings(
   request: EmbeddingRequest,
   modelName: string,
 ): Answer | undefined {
-  const outline = parseObject(withoutVectors(body));
+  const outline = outlineOf(body, VECTOR_KEY);
   const vectors = vectorsOf(outline);
   if (!outline || vectors.length !== request.inputs.length) return undefined;
   const model = asText(outline.model) ?? modelName;
@@ -21,22 +20,6 @@ export function readEmbeddings(
   if (vectors.every(isAsAsked)) return answerOf(model, tokens, body);
   // A server that knows only floats ignores `encoding_format`, and the SDK would misread them.
   return encodeVectors(vectorsOf(parseObject(body.toString())), request, model, tokens);
-}
-
-/** The body with each vector emptied: it parses only if the body is whole, and no float is read. */
-function withoutVectors(body: Buffer): string {
-  let outline = '';
-  let kept = 0;
-  for (let at = body.indexOf(KEY); at !== -1; at = body.indexOf(KEY, at)) {
-    at += KEY.length;
-    const opening = VECTOR_OPENING.exec(body.toString('latin1', at, at + OPENING_BYTES))?.[0];
-    if (opening === undefined) continue;
-    at += opening.length;
-    outline += body.toString('utf8', kept, at);
-    kept = at = body.indexOf(opening.endsWith('[') ? ']' : '"', at);
-    if (at === -1) return '';
-  }
-  return outline + body.toString('utf8', kept);
 }
 
 function vectorsOf(reply: JsonObject | undefined): unknown[] {

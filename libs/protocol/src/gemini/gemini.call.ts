@@ -6,14 +6,22 @@ import { CallDraft, type Members } from '../provider/call-draft.js';
 import { budgetOf, effortFor } from '../provider/effort.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
 import { mapSchema, someSchema } from '../provider/schemas.js';
+import { countReader } from '../provider/token-count.js';
 import { unsupported } from '../provider/unsupported.js';
 import { DIALECT, encodeContents } from './gemini.contents.js';
+import { showsThoughts } from './gemini.decoder.js';
 import { prepareGeminiEmbeddings } from './gemini.embeddings.js';
 import { GeminiParser } from './gemini.parser.js';
+import { repairContents, repairSettings } from './gemini.repair.js';
 
 const MAX_STOP_SEQUENCES = 5;
 /** The most that every Gemini 2.5 takes. */
 const MAX_THINKING_BUDGET = 24_576;
+const NO_FORMAT = {
+  responseMimeType: undefined,
+  responseSchema: undefined,
+  responseJsonSchema: undefined,
+};
 
 const chat: Preparer<ChatRequest> = (request, additions, target) =>
   prepareGeminiCall(new CallDraft(request, additions, target));
@@ -22,32 +30,69 @@ export const geminiDialect: ProviderDialect = {
   name: DIALECT,
   chat,
   compaction: chat,
+  count_tokens: (request, additions, target) =>
+    prepareCount(new CallDraft(request, additions, target)),
   embeddings: prepareGeminiEmbeddings,
 };
 
 function prepareGeminiCall(call: CallDraft): ProviderCall {
-  const { members, request, format, model } = call;
+  if (call.original) passThrough(call, call.original.value);
+  else translate(call);
+  return call.finish({ endpoint: 'chat', Parser: GeminiParser, issuedState: EARLIER_REASONING });
+}
+
+function passThrough(call: CallDraft, body: JsonObject): void {
+  const { request, additions, model } = call;
+  repairContents(call, body);
+  repairSettings(call, body, {
+    maxOutputTokens: call.tokenCap,
+    temperature: additions.temperature ?? request.sampling.temperature,
+    ...(additions.withoutFormat && NO_FORMAT),
+    // The caller wrote these for the model that it named, and another may refuse them.
+    ...(request.route !== model.base && {
+      ...samplingOf(call),
+      thinkingConfig: thinkingConfigOf(call, showsThoughts(request)),
+    }),
+  });
+}
+
+function translate(call: CallDraft): void {
+  const { members, request, format } = call;
   const tools = call.functions();
   const { instructions, turns } = call.splitConversation();
   if (instructions !== '') members.systemInstruction = { parts: [{ text: instructions }] };
-  members.contents = encodeContents(turns, call);
+  const contents = encodeContents(turns, call);
+  if (contents.length === 0) throw unsupported('an empty prompt');
+  members.contents = contents;
   if (tools.length > 0) setTools(call, tools);
-
-  const sampling: Members = {};
-  const isSampled = model.traits.takesSampling !== false;
-  call.setSampling((name) => name === 'seed' || (isSampled && !name.endsWith('penalty')), sampling);
   members.generationConfig = {
     maxOutputTokens: call.tokenCap,
-    temperature: sampling.temperature,
-    topP: sampling.top_p,
-    topK: sampling.top_k,
-    seed: sampling.seed,
+    ...samplingOf(call),
     stopSequences: call.stopSequences(request.stop.slice(0, MAX_STOP_SEQUENCES)),
     responseMimeType: format && 'application/json',
     responseJsonSchema: format && schemaOf(format, call),
-    thinkingConfig: thinkingConfigOf(call),
+    thinkingConfig: thinkingConfigOf(call, true),
   };
-  return call.finish({ endpoint: 'chat', Parser: GeminiParser, issuedState: EARLIER_REASONING });
+}
+
+function samplingOf(call: CallDraft): JsonObject {
+  const sampling: Members = {};
+  const isSampled = call.model.traits.takesSampling !== false;
+  call.setSampling((name) => name === 'seed' || (isSampled && !name.endsWith('penalty')), sampling);
+  const { temperature, top_p: topP, top_k: topK, seed } = sampling;
+  const { frequency_penalty: frequencyPenalty, presence_penalty: presencePenalty } = sampling;
+  return { temperature, topP, topK, seed, frequencyPenalty, presencePenalty };
+}
+
+/** Google and Vertex wrap the other members differently, so only plain `contents` are counted. */
+function prepareCount(call: CallDraft): ProviderCall {
+  const body = call.original?.value;
+  if (!body?.contents) throw unsupported(call.request.operation.title);
+  repairContents(call, body);
+  return {
+    ...call.finish({ endpoint: 'count_tokens', Parser: GeminiParser }),
+    readAnswer: countReader(call, 'totalTokens'),
+  };
 }
 
 function setTools(call: CallDraft, tools: readonly Tool[]): void {
@@ -82,11 +127,11 @@ function schemaOf(format: Format, call: CallDraft): JsonObject | undefined {
 }
 
 /** A level and a budget together are a 400, and only Gemini 2.5 goes by the budget. */
-function thinkingConfigOf(call: CallDraft): object | undefined {
+function thinkingConfigOf(call: CallDraft, wantsThoughts: boolean): object | undefined {
   const { reasoning } = call.request;
   const { takesThinkingBudget, thinking } = call.model.traits;
   if (!reasoning) return undefined;
-  const includeThoughts = reasoning.enabled || undefined;
+  const includeThoughts = (reasoning.enabled && wantsThoughts) || undefined;
   if (!takesThinkingBudget) {
     const thinkingLevel = effortFor(call, 'thinkingLevel')?.toUpperCase();
     return thinkingLevel ? { thinkingLevel, includeThoughts } : undefined;

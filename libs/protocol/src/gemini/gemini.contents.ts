@@ -6,11 +6,9 @@ import type { CallDraft } from '../provider/call-draft.js';
 import { attachmentsOf, joinText } from '../provider/content.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
 import { unsupported } from '../provider/unsupported.js';
+import { UNSIGNED } from './gemini.signatures.js';
 
 export const DIALECT = 'gemini';
-
-/** For a call that another model made: https://ai.google.dev/gemini-api/docs/thought-signatures */
-const UNSIGNED = Buffer.from('context_engineering_is_the_way_to_go').toString('base64');
 
 interface Content {
   readonly role: 'user' | 'model';
@@ -50,7 +48,6 @@ export function encodeContents(messages: readonly Message[], call: CallDraft): C
       results = [];
     }
   }
-  if (contents.length === 0) throw unsupported('an empty prompt');
   return contents;
 }
 

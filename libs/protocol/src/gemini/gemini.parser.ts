@@ -83,9 +83,17 @@ export class GeminiParser extends ReplyParser {
     const listed = asCount(usage.candidatesTokenCount) + reasoningTokens;
     const outputTokens = Math.max(listed, asCount(usage.totalTokenCount) - inputTokens);
     const cachedTokens = asCount(usage.cachedContentTokenCount);
-    this.emit({
-      type: 'usage',
-      usage: { ...NO_USAGE, inputTokens, cachedTokens, outputTokens, reasoningTokens },
+    const [audioTokens, pictureTokens] = ['AUDIO', 'IMAGE'].map((modality) => {
+      const input = tokensOf(modality, usage.promptTokensDetails);
+      const output = tokensOf(modality, usage.candidatesTokensDetails);
+      return input + output > 0 ? { input, output } : undefined;
     });
+    const tokens = { inputTokens, cachedTokens, outputTokens, reasoningTokens };
+    this.emit({ type: 'usage', usage: { ...NO_USAGE, ...tokens, audioTokens, pictureTokens } });
   }
+}
+
+function tokensOf(modality: string, details: unknown): number {
+  const detail = asList(details).find((item) => asObject(item).modality === modality);
+  return asCount(asObject(detail).tokenCount);
 }

@@ -103,7 +103,7 @@ function itemSpans({ value, source, members }: JsonBody, key: string): Map<unkno
 }
 
 /** Large pieces are sent from where they are, and each run of others is joined. */
-function assemble(pieces: readonly JsonPiece[]): Buffer | Buffer[] {
+export function assemble(pieces: readonly JsonPiece[]): Buffer | Buffer[] {
   if (!pieces.some(isLarge)) {
     const whole = join(pieces);
     return isLarge(whole) ? [whole] : whole;

@@ -6,9 +6,9 @@ import { QUOTE, StringScanner } from './string-scanner.js';
 
 /** Members that steer a request or tie its parts together. Any other, known or not, holds text. */
 const STRUCTURAL =
-  /^(?:model|route|prompt|sessionId|role|type|name|id|\w+_id|signature|encrypted_content|media_type|required|\$ref)$/;
+  /^(?:model|role|type|name|id|\w+_id|(?:thought_)?signature|thoughtSignature|encrypted_(?:content|edit_state)|(?:media|mime)_type|mimeType|required|\$ref)$/;
 /** An object under one of these is the caller's own data, where any member may hold text. */
-const CALLERS_DATA = new Set(['input', 'metadata', 'variables']);
+const CALLERS_DATA = new Set(['input', 'metadata', 'variables', 'documents', 'args', 'response']);
 const MAY_BE_BINARY = new Set(['data', 'file_data', 'url', 'image_url']);
 const BASE64 = /^(?:data:[^,]{0,200};base64,)?[\w+/=-]{100}/;
 const WHITE_SPACE = /\s/;
@@ -23,10 +23,11 @@ interface Scope {
   member: string;
 }
 
-/** `json` must be well formed. Undefined when no text changed. */
+/** `json` must be well formed. `names` are more members that hold no text. Undefined when no text changed. */
 export function rewriteTexts(
   json: Buffer,
   rewrite: TextRewrite,
+  names: readonly string[] = [],
   isData = false,
 ): Buffer | undefined {
   const strings = new StringScanner(json);
@@ -59,6 +60,7 @@ export function rewriteTexts(
         if (scope.isData && !PLAIN_NAME.test(text)) replace(opening, at + 1, text, rewrite(text));
         continue;
       }
+      if (outer.length === 1 && names.includes(scope.member)) continue;
       replace(opening, at + 1, text, rewriteValue(text, scope, rewrite));
     } else if (scope.isData && isInNumber(json[at])) {
       const start = at;
@@ -71,12 +73,16 @@ export function rewriteTexts(
 }
 
 /** Each text that a rewrite would be given, once. */
-export function textsIn(json: Buffer): string[] {
+export function textsIn(json: Buffer, names?: readonly string[]): string[] {
   const texts = new Set<string>();
-  rewriteTexts(json, (text) => {
-    texts.add(text);
-    return text;
-  });
+  rewriteTexts(
+    json,
+    (text) => {
+      texts.add(text);
+      return text;
+    },
+    names,
+  );
   return [...texts];
 }
 
@@ -90,7 +96,7 @@ function rewriteValue(text: string, { isData, member }: Scope, rewrite: TextRewr
   if (MAY_BE_BINARY.has(member) && BASE64.test(text) && !WHITE_SPACE.test(text)) return text;
   // A tool call's arguments are JSON inside a string, and must stay JSON.
   if (member === 'arguments' && parseObject(text)) {
-    return rewriteTexts(Buffer.from(text), rewrite, true)?.toString() ?? text;
+    return rewriteTexts(Buffer.from(text), rewrite, [], true)?.toString() ?? text;
   }
   return rewrite(text);
 }

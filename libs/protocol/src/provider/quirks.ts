@@ -44,6 +44,10 @@ export interface Quirks {
   readonly predictsEmbeddings?: boolean;
   readonly refusesTokenIds?: boolean;
   readonly lacksBase64Vectors?: boolean;
+
+  // On transcriptions.
+  /** Only its `verbose_json` says how long the audio was. */
+  readonly hidesDuration?: boolean;
 }
 
 export interface CloudQuirks {

@@ -6,6 +6,7 @@ import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { prepareEmbeddingsCall } from '../embeddings/embeddings.call.js';
 import { asList, asObject, asText, isPresent, without } from '../json/json-values.js';
 import type { Wire } from '../json/wire.js';
+import { PASS_THROUGH_PREPARERS } from '../pass-through/preparers.js';
 import { CallDraft } from '../provider/call-draft.js';
 import { ruleBehindResponsesRefusal } from '../chat/chat.refusals.js';
 import { splitSystem, textOfAll } from '../chat/chat.turns.js';
@@ -34,6 +35,7 @@ export const responsesDialect: ProviderDialect = {
   chat,
   compaction: chat,
   embeddings: prepareEmbeddingsCall,
+  ...PASS_THROUGH_PREPARERS,
 };
 
 function prepareResponsesCall(call: CallDraft): ProviderCall {

@@ -7,6 +7,11 @@ import type { ReplyParser } from './reply-parser.js';
 export const MAX_EVENT_LENGTH = 16 * 1024 * 1024;
 const MAX_STRAY_LENGTH = 64 * 1024;
 
+export const NEVER_STREAMS: StreamReader = { read: () => [], flush: () => [] };
+
+/** All that a reader needs of a parser. */
+type FrameParser = Pick<ReplyParser, 'frame'>;
+
 abstract class FrameReader implements StreamReader {
   private readonly decoder = new StringDecoder();
   private frames: Frame[] = [];
@@ -14,7 +19,7 @@ abstract class FrameReader implements StreamReader {
   private partialLine = '';
   protected ended = false;
 
-  constructor(private readonly parser: ReplyParser) {}
+  constructor(private readonly parser: FrameParser) {}
 
   /** Whole lines only, since the SSE parser drops a garbled one without a word if it comes in parts. */
   protected abstract feed(lines: string): void;

@@ -153,7 +153,7 @@ export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
   }
 
   private open(headers: ReplyHeaders): void {
-    if (this.stream) this.reader = this.call.createReader();
+    if (this.stream) this.reader = this.call.createReader(headers['content-type']?.toString());
     this.listener?.onLife();
     const waitMs = quotaWaitMs(headers, vendorOf(this.model).quotas);
     if (waitMs > 0) this.listener?.onQuotaLow(waitMs);

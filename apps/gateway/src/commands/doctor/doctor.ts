@@ -55,6 +55,7 @@ export async function doctor(options: { config: string }): Promise<void> {
 
   console.log('\nRoutes');
   for (const route of routes) {
+    if (route.candidates.every(({ model }) => probesFor(model).length === 0)) continue;
     const isUntried = route.candidates.some(({ model }) => model.name === '*');
     console.log(
       `  ${route.id}: ${isUntried ? 'not tried, since the catalog has no name that it takes' : describeFallbacks(route, passed, providers)}`,
@@ -82,7 +83,9 @@ function describeCost(models: readonly Model[]): string {
 
 async function examine(providers: Providers, model: Model, key: number) {
   const [cells, mends, passes] = [new Map<string, string>(), new Set<string>(), new Set<string>()];
-  for (const { name, request, objectionTo } of probesFor(model)) {
+  const probes = probesFor(model);
+  if (probes.length === 0) mends.add('Not asked, since it is no model for chat or embeddings.');
+  for (const { name, request, objectionTo } of probes) {
     const result = await ask(providers, model, key, request);
     if ('answer' in result) {
       const objection = objectionTo?.(result.answer);

@@ -1,4 +1,5 @@
 // The few small requests that tell whether a model works.
+import { isMediaModel } from '#catalog';
 import { priceOf, thinksUnasked, type Model } from '#config';
 import { mostTokens, NO_USAGE, RequestBytes, type Answer, type ModelRequest } from '#core';
 import { chatCodec, embeddingsCodec, parseJsonBody } from '#protocol';
@@ -26,6 +27,8 @@ export const bodyOf = (value: object) =>
   parseJsonBody(RequestBytes.of(Buffer.from(JSON.stringify(value))));
 
 export function probesFor(model: Model): Probe[] {
+  // It would refuse a chat, and a request of its own kind may cost real money.
+  if (isMediaModel(model.base)) return [];
   if (/embed|\bbge-|\be5-/i.test(model.base)) {
     return [
       {

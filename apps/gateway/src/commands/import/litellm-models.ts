@@ -14,7 +14,10 @@ export interface Deployment {
   readonly order: number;
 }
 
-const SERVED_MODES = ['chat', 'responses', 'embedding'];
+const SERVED_MODES = [
+  ...['chat', 'responses', 'completion', 'embedding', 'moderation', 'rerank'],
+  ...['audio_speech', 'audio_transcription', 'image_generation', 'image_edit'],
+];
 
 export class Deployments {
   readonly all: Deployment[] = [];
@@ -105,23 +108,32 @@ function settingsOf(
   rpm?: number,
   tpm?: number,
 ): object | undefined {
-  const perMillion = (name: string) => {
+  const times = (count: number, name: string) => {
     const [own, listed] = [params.number(name), info.number(name)];
-    const perToken = own ?? listed;
-    return perToken === undefined ? undefined : Number((perToken * 1e6).toPrecision(10));
+    const each = own ?? listed;
+    return each === undefined ? undefined : Number((each * count).toPrecision(10));
   };
+  const perMillion = (name: string) => times(1e6, name);
   const input = perMillion('input_cost_per_token');
   return compact({
     base: (params.text('base_model') ?? info.text('base_model'))?.replace(/^[a-z_]+\//, ''),
-    price:
-      input === undefined
-        ? undefined
-        : compact({
-            input,
-            cachedInput: perMillion('cache_read_input_token_cost'),
-            cacheWrite: perMillion('cache_creation_input_token_cost'),
-            output: perMillion('output_cost_per_token'),
-          }),
+    price: compact({
+      ...(input !== undefined && {
+        input,
+        cachedInput: perMillion('cache_read_input_token_cost'),
+        cacheWrite: perMillion('cache_creation_input_token_cost'),
+        output: perMillion('output_cost_per_token'),
+      }),
+      // LiteLLM also has a price by the second for the time that a chat takes.
+      minute:
+        info.text('mode') === 'audio_transcription'
+          ? times(60, 'input_cost_per_second')
+          : undefined,
+      characters:
+        info.text('mode') === 'audio_speech' ? perMillion('input_cost_per_character') : undefined,
+      image: times(1, 'output_cost_per_image'),
+      search: times(1, 'input_cost_per_query'),
+    }),
     contextWindow: info.number('max_input_tokens'),
     maxOutput: info.number('max_output_tokens'),
     limits: compact({

@@ -1,8 +1,8 @@
 // https://learn.microsoft.com/azure/foundry/openai/api-version-lifecycle
 import { settingTypes } from '#config';
-import type { Vendor } from '../../vendor.js';
+import type { Account, Destination, Vendor } from '../../vendor.js';
 import { Credentials } from '../credentials.js';
-import { keyedAccount } from '../keyed-account.js';
+import { keyedAccount, segmentOf } from '../keyed-account.js';
 import { openai, PATHS } from '../openai/openai.vendor.js';
 
 const SCOPE = 'https://ai.azure.com/.default';
@@ -15,6 +15,12 @@ function tokensFor(scope: string): Credentials<string> {
     const { DefaultAzureCredential, getBearerTokenProvider } = await import('@azure/identity');
     return getBearerTokenProvider(new DefaultAzureCredential(), scope);
   });
+}
+
+/** Its v1 API does not find such a deployment: https://github.com/vercel/ai/pull/7985 */
+function transcriptionUrl(versioned: URL, { model }: Destination): string {
+  const path = `deployments/${segmentOf(model.name)}${PATHS.transcription}`;
+  return new URL(`${path}?api-version=2025-03-01-preview`, versioned).href;
 }
 
 /** A model's `name` is its deployment's, and `base` says what that runs. */
@@ -37,7 +43,12 @@ export const azure: Vendor<{ scope?: string }> = {
     const url = new URL(baseUrl);
     url.pathname = url.pathname.replace(VERSIONED, '/openai/v1');
     const headers = apiKey === undefined ? undefined : { 'api-key': apiKey };
-    const account = keyedAccount({ apiKey: undefined, baseUrl: url.href, paths: PATHS, headers });
+    const versioned = keyedAccount({ apiKey: undefined, baseUrl: url.href, paths: PATHS, headers });
+    const account: Account = {
+      ...versioned,
+      url: (to) =>
+        to.endpoint === 'transcription' ? transcriptionUrl(url, to) : versioned.url(to),
+    };
     if (
       headers ??
       Object.keys(configured).some((name) => /^(?:api-key|authorization)$/i.test(name))

@@ -5,7 +5,12 @@ import { segmentOf, urlUnder } from '../keyed-account.js';
 import { classifyGoogle } from './errors.js';
 
 /** `path` ends in the model's name. */
-export function generateUrl(origin: string, path: string, stream: boolean): string {
+export function generateUrl(
+  origin: string,
+  path: string,
+  { endpoint, stream }: Omit<Destination, 'model'>,
+): string {
+  if (endpoint === 'count_tokens') return urlUnder(origin, `${path}:countTokens`);
   if (!stream) return urlUnder(origin, `${path}:generateContent`);
   const url = new URL(urlUnder(origin, `${path}:streamGenerateContent`));
   url.searchParams.set('alt', 'sse');
@@ -19,6 +24,7 @@ export function keyHeaders(apiKey: string | undefined): Headers {
 export const gemini: Vendor = {
   needsApiKey: true,
   seller: 'google',
+  storesStateFor: [geminiDialect.name],
   identify(name) {
     const id = name.replace(/^models\//, '');
     return { id, base: id };
@@ -33,7 +39,7 @@ export const gemini: Vendor = {
     url({ endpoint, model, stream }: Destination) {
       const path = `/v1beta/models/${segmentOf(model.name)}`;
       if (endpoint === 'embeddings') return urlUnder(baseUrl, `${path}:batchEmbedContents`);
-      return endpoint === 'chat' ? generateUrl(baseUrl, path, stream) : undefined;
+      return generateUrl(baseUrl, path, { endpoint, stream });
     },
   }),
   dialectFor: () => geminiDialect,

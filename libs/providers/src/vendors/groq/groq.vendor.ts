@@ -5,13 +5,15 @@ const TAKEN = ['user', 'service_tier'];
 
 export const groq = compatibleVendor({
   baseUrl: 'https://api.groq.com/openai/v1',
-  endpoints: ['responses'],
+  endpoints: ['responses', 'speech', 'transcription'],
   keyedHosts: /(?:^|\.)groq\.com$/,
   modelNames: /^llama-[\d.]+-\d+b-(?:instant|versatile)$/,
   seller: 'groq',
 
   // https://www.npmjs.com/package/groq-sdk
   quirks: {
+    // https://console.groq.com/docs/speech-to-text
+    hidesDuration: true,
     refuses: new Set([
       ...[DEVELOPER_ROLE, 'top_k', 'frequency_penalty', 'presence_penalty'],
       ...OPTIONAL_MEMBERS.filter((member) => !TAKEN.includes(member)),

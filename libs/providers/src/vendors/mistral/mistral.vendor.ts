@@ -11,7 +11,7 @@ const TAKEN = ['metadata', 'prediction', 'prompt_cache_key'];
 
 export const mistral = compatibleVendor({
   baseUrl: 'https://api.mistral.ai/v1',
-  endpoints: ['embeddings'],
+  endpoints: ['embeddings', 'moderation', 'transcription'],
   keyedHosts: /(?:^|\.)mistral\.ai$/,
   modelNames:
     /^(?:(?:mi|mini|magi|code|dev)stral|pixtral|voxtral)-(?:[a-z\d]+-)?(?:latest|embed|\d{4}|\d(?:[-.]\d)?|flash|nano)$/,

@@ -27,6 +27,13 @@ export const COMPATIBLE_PATHS = {
   chat: '/chat/completions',
   responses: '/responses',
   embeddings: '/embeddings',
+  completions: '/completions',
+  images: '/images/generations',
+  image_edits: '/images/edits',
+  moderation: '/moderations',
+  rerank: '/rerank',
+  speech: '/audio/speech',
+  transcription: '/audio/transcriptions',
 };
 
 export function compatibleAccount(
@@ -54,7 +61,7 @@ export function compatibleAccount(
 interface Description extends Partial<Vendor> {
   readonly baseUrl: string;
   /** Those that it has beside Chat Completions. Responses is called only for a model with that `api`. */
-  readonly endpoints: readonly ('responses' | 'embeddings')[];
+  readonly endpoints: readonly Exclude<keyof typeof COMPATIBLE_PATHS, 'chat'>[];
   /** Its own words for errors, which are tried on the code and on the message. */
   readonly errors?: readonly (readonly [RegExp, ErrorKind])[];
 }

@@ -3,7 +3,7 @@ import { compatibleVendor } from '../openai/compatible.js';
 
 export const together = compatibleVendor({
   baseUrl: 'https://api.together.ai/v1',
-  endpoints: ['embeddings'],
+  endpoints: ['embeddings', 'completions', 'rerank', 'speech', 'transcription'],
   keyedHosts: /(?:^|\.)together\.(?:ai|xyz)$/,
   seller: 'together',
 

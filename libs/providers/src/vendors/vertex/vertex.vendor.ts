@@ -42,7 +42,7 @@ function urlOf(
     return urlUnder(origin, `${models}/${name}:${stream ? 'streamRawPredict' : 'rawPredict'}`);
   }
   const path = `/v1beta1/${place}/publishers/google/models/${name}`;
-  if (endpoint !== 'embeddings') return generateUrl(origin, path, stream);
+  if (endpoint !== 'embeddings') return generateUrl(origin, path, { endpoint, stream });
   return urlUnder(origin, `${path}:${model.name.includes('gemini') ? 'embedContent' : 'predict'}`);
 }
 
@@ -51,6 +51,7 @@ export const vertex: Vendor<Settings> = {
   settings: { project: settingTypes.word, location: settingTypes.region.optional() },
   needsApiKey: false,
   seller: 'google',
+  storesStateFor: [geminiDialect.name],
   defaultTokenCap: (base) => (isClaude(base) ? CLAUDE_TOKEN_CAP : undefined),
   identify(name, { location = 'global' }) {
     const id = vertexIdOf(name);

@@ -10,7 +10,7 @@ const thinkingOf = (isOn: boolean) => ({
 /** SGLang and llama.cpp too. On all three, the model's chat template makes the rules on messages. */
 export const vllm = compatibleVendor({
   baseUrl: 'http://127.0.0.1:8000/v1',
-  endpoints: ['responses', 'embeddings'],
+  endpoints: ['responses', 'embeddings', 'completions', 'rerank', 'transcription'],
   needsApiKey: false,
   isFree: true,
   modelNames: SELF_HOSTED_NAMES,

@@ -2,7 +2,7 @@ import { compatibleVendor } from '../openai/compatible.js';
 
 export const xai = compatibleVendor({
   baseUrl: 'https://api.x.ai/v1',
-  endpoints: ['responses'],
+  endpoints: ['responses', 'images'],
   keyedHosts: /(?:^|\.)x\.ai$/,
   modelNames: /^grok-/,
   seller: 'x-ai',

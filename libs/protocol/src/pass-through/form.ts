@@ -1,0 +1,103 @@
+// A form's fields become JSON, so that guards and codecs read them as they read any other request.
+import { randomUUID } from 'node:crypto';
+import {
+  getMultipartBoundary,
+  MultipartParseError,
+  parseMultipart,
+  type MultipartPart,
+} from '@remix-run/multipart-parser';
+import {
+  invalidRequest,
+  isText,
+  RequestBytes,
+  type JsonObject,
+  type JsonPiece,
+  type Upload,
+} from '#core';
+import type { ProviderCall } from '../codec.js';
+import { assemble } from '../json/json-splice.js';
+import { asCount, asObject, asText } from '../json/json-values.js';
+
+const MAX_PARTS = 500;
+/** Any other part is text, whatever it claims, or it could carry a prompt past the guards. */
+const FILE_FIELD = /^(?:file|image|mask|markup)(?:\[\d*\])?$/;
+const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+$/;
+
+export function isForm(contentType: string | undefined): contentType is string {
+  return contentType !== undefined && /^multipart\/form-data/i.test(contentType);
+}
+
+/** A name that comes twice has a list. The files stay views of `source`. */
+export function readForm(
+  source: RequestBytes,
+  contentType: string,
+): { fields: RequestBytes; upload: Upload } {
+  const files: Buffer[] = [];
+  const valueOf = (part: MultipartPart, name: string) => {
+    if (!FILE_FIELD.test(name)) return part.text;
+    const { filename, mediaType: type } = part;
+    return { filename, type, place: files.push(contentOf(part)) - 1 };
+  };
+  const entries = Map.groupBy(partsOf(source.bytes, contentType), ({ name = '' }) => name)
+    .entries()
+    .map(([name, parts]) => {
+      const values = parts.map((part) => valueOf(part, name));
+      return [name, values.length === 1 ? values[0] : values] as const;
+    });
+  const json = Buffer.from(JSON.stringify(Object.fromEntries(entries)));
+  return { fields: RequestBytes.of(json), upload: { source, files } };
+}
+
+function partsOf(bytes: Buffer, contentType: string): MultipartPart[] {
+  const boundary = getMultipartBoundary(contentType);
+  if (!boundary) throw invalidRequest('The Content-Type header of the form names no boundary.');
+  // The limit on a body's size has been kept already.
+  const limits = { maxParts: MAX_PARTS, maxFileSize: Infinity, maxTotalSize: Infinity };
+  try {
+    return [...parseMultipart(bytes, { boundary, ...limits })];
+  } catch (error) {
+    if (!(error instanceof MultipartParseError)) throw error;
+    throw invalidRequest(`The request body is not a valid form. ${error.message}.`);
+  }
+}
+
+function contentOf({ content }: MultipartPart): Buffer {
+  const [only] = content;
+  if (!only || content.length > 1) return Buffer.concat(content);
+  return Buffer.from(only.buffer, only.byteOffset, only.length);
+}
+
+/** Written anew, so that a provider's parser finds no field that ours did not. No large file is copied. */
+export function writeForm(
+  fields: JsonObject,
+  { source, files }: Upload,
+): Pick<ProviderCall, 'body' | 'headers'> {
+  source.assertReadable();
+  const boundary = randomUUID();
+  const pieces: JsonPiece[] = [];
+  for (const [name, values] of Object.entries(fields)) {
+    const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`;
+    for (const value of values === undefined ? [] : [values].flat()) {
+      if (isText(value)) {
+        pieces.push(`${head}\r\n\r\n${String(value)}\r\n`);
+        continue;
+      }
+      const { filename, type, place } = asObject(value);
+      const label = MEDIA_TYPE.exec(asText(type) ?? '')?.[0] ?? 'application/octet-stream';
+      const named = `${head}; filename=${quoted(asText(filename) ?? 'upload')}`;
+      pieces.push(
+        `${named}\r\nContent-Type: ${label}\r\n\r\n`,
+        files[asCount(place)] ?? '',
+        '\r\n',
+      );
+    }
+  }
+  return {
+    body: assemble([...pieces, `--${boundary}--\r\n`]),
+    headers: { 'content-type': `multipart/form-data; boundary=${boundary}` },
+  };
+}
+
+function quoted(text: string): string {
+  return `"${text.replace(/["\\\r\n]/g, encodeURIComponent)}"`;
+}
