@@ -56,7 +56,8 @@ function geminiParts({ content, tool_calls: calls = [], tool_call_id: id }, name
     { text: content },
     ...calls.map(({ id, function: { name, arguments: json } }) => {
       names.set(id, name);
-      return { functionCall: { id, name, args: JSON.parse(json) } };
+      const thoughtSignature = 'skip_thought_signature_validator';
+      return { functionCall: { id, name, args: JSON.parse(json) }, thoughtSignature };
     }),
   ];
 }

@@ -10,7 +10,7 @@ info:
   license: { name: MIT, identifier: MIT }
 servers:
   - { url: 'http://127.0.0.1:8080', description: The API port }
-security: [{ bearer: [] }, { apiKey: [] }, {}]
+security: [{ bearer: [] }, { apiKey: [] }, { googleKey: [] }, {}]
 
 paths:
   /api/chat:
@@ -156,6 +156,141 @@ paths:
       parameters: *callParameters
       requestBody: *inputBody
       responses: *openaiResponses
+  /v1/audio/transcriptions:
+    post:
+      operationId: createTranscription
+      summary: OpenAI's transcription; subtitles and `text` come as plain text
+      parameters: *callParameters
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { model: default, file: talk.mp3 }
+      responses: *openaiResponses
+  /v1/audio/speech:
+    post:
+      operationId: createSpeech
+      summary: OpenAI's speech, sent on as it comes
+      parameters: *callParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { model: default, input: Hello, voice: alloy }
+      responses:
+        '200':
+          description: The audio, or events for `stream_format`
+          headers: *answerHeaders
+          content: { audio/*: {}, text/event-stream: { schema: { type: string } } }
+        default: { $ref: '#/components/responses/VendorError' }
+  /v1/images/generations:
+    post:
+      operationId: createImage
+      summary: OpenAI's image generation
+      parameters: *callParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { model: default, prompt: A harbour }
+      responses: *openaiResponses
+  /v1/images/edits:
+    post:
+      operationId: editImage
+      summary: OpenAI's image edits, also as a multipart form
+      parameters: *callParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example:
+              {
+                model: default,
+                prompt: At night,
+                images: [{ image_url: 'https://example.com/a.png' }],
+              }
+      responses: *openaiResponses
+  /v1/moderations:
+    post:
+      operationId: createModeration
+      summary: OpenAI's moderation
+      parameters: *callParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { model: default, input: Hello }
+      responses: *openaiResponses
+  /v1/rerank:
+    post:
+      operationId: rerank
+      summary: Cohere's rerank
+      parameters: *callParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { model: default, query: tide, documents: [High tide, Low hills] }
+      responses: *openaiResponses
+  /v1/completions:
+    post:
+      operationId: createCompletion
+      summary: OpenAI's legacy completions
+      parameters: *callParameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { model: default, prompt: Once }
+      responses: *openaiResponses
+  /v1beta/models/{route}:generateContent:
+    post:
+      operationId: generateContent
+      summary: Gemini's generateContent
+      parameters:
+        &routeParameter [{ name: route, in: path, required: true, schema: { type: string } }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { contents: [{ parts: [{ text: Hello }] }] }
+      responses: *openaiResponses
+  /v1beta/models/{route}:streamGenerateContent:
+    post:
+      operationId: streamGenerateContent
+      summary: Gemini's streamGenerateContent
+      parameters:
+        [
+          { name: route, in: path, required: true, schema: { type: string } },
+          { name: alt, in: query, required: true, schema: { const: sse } },
+        ]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { contents: [{ parts: [{ text: Hello }] }] }
+      responses: *openaiResponses
+  /v1beta/models/{route}:countTokens:
+    post:
+      operationId: countContentTokens
+      summary: Gemini's token count
+      parameters: *routeParameter
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/VendorObject' }
+            example: { contents: [{ parts: [{ text: Hello }] }] }
+      responses: *openaiResponses
   /v1/messages:
     post:
       operationId: createMessage
@@ -187,7 +322,7 @@ paths:
   /v1/models:
     get:
       operationId: listModels
-      summary: The caller's routes; in Anthropic's shape if `anthropic-version` is sent
+      summary: The caller's routes; in Anthropic's or Gemini's shape for their clients
       responses:
         '200': { $ref: '#/components/responses/VendorObject' }
         default: { $ref: '#/components/responses/VendorError' }
@@ -575,6 +710,7 @@ components:
   securitySchemes:
     bearer: { type: http, scheme: bearer, description: A caller's key or a JWT }
     apiKey: { type: apiKey, in: header, name: x-api-key }
+    googleKey: { type: apiKey, in: header, name: x-goog-api-key }
     adminKey: { type: http, scheme: bearer, description: '`auth.adminKey`' }
   parameters:
     UserId:

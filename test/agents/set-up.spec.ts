@@ -36,6 +36,14 @@ it.each([
   },
 );
 
+it("gemini reaches a route by the manual's two lines", async () => {
+  const [lines] = codeBlocks(PAGE, 'sh')
+    .join('\n')
+    .match(/^export .*\ngemini .*/m);
+  const trusting = `export GEMINI_CLI_TRUST_WORKSPACE=true\n${lines}`;
+  expect(await runAtHome(['sh', '-c'], trusting)).toEqual(greetedBy('openai'));
+});
+
 it("runs the manual's programs on the SDKs' own model names", async () => {
   const outputs = [];
   for (const program of codeBlocks(PAGE, 'js')) {

@@ -275,7 +275,11 @@ describe('the OpenAPI document', () => {
   it.each(operations)(
     'describes $method $path, whose example works',
     async ({ path, method, ops, requestBody, responses }) => {
-      const example = requestBody?.content['application/json'].example;
+      const example = requestBody?.content['application/json']?.example;
+      const fields = requestBody?.content['multipart/form-data']?.example;
+      const form = fields && new FormData();
+      form?.set('model', fields.model);
+      form?.set('file', new File(['sound'], fields.file));
       const storeOne = async () =>
         (await (await gateway.post('/v1/responses', { model: 'claude', input: 'hi' }, WEB)).json())
           .id;
@@ -288,14 +292,15 @@ describe('the OpenAPI document', () => {
         .replace('{id}', (await makeId?.()) ?? 's1')
         .replace('{name}', 'search')
         .replace('{model}', 'qwen')
-        .replace('{route}', 'default');
-      const init = { method, body: example && JSON.stringify(example) };
+        .replace('{route}', 'default')
+        .replace(/:stream\w+/, '$&?alt=sse');
+      const init = { method, body: form ?? (example && JSON.stringify(example)) };
       const response = await (ops
         ? gateway.admin(filled, init)
         : fetch(gateway.url + filled, { ...init, headers: WEB }));
       expect(response.status).toBeLessThan(300);
       const schema = resolve(responses[response.status]).content?.['application/json']?.schema;
-      if (schema) {
+      if (schema && !filled.endsWith('sse')) {
         expect(ajv.validate(`api${schema.$ref}`, await response.json()) || ajv.errors).toBe(true);
       }
     },

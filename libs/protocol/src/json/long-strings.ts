@@ -5,8 +5,10 @@ import type { FoundText } from './json-scanner.js';
 /** The members that hold a prompt's bulk. Their readers take a `LongText`; all others get a string. */
 const BULKY = new Set([
   ...['content', 'text', 'message', 'input', 'output', 'system', 'instructions', 'description'],
-  ...['data', 'url', 'image_url', 'file_data'],
+  ...['data', 'url', 'image_url', 'file_data', 'prompt', 'documents'],
 ]);
+/** Those that may be a list of texts. */
+const BULKY_LISTS = new Set(['input', 'prompt', 'documents']);
 
 export function withMarks(bytes: Buffer, found: readonly FoundText[]): string {
   let [json, at] = ['', 0];
@@ -24,8 +26,9 @@ export function withoutMarks(value: unknown, found: readonly FoundText[], name =
     return BULKY.has(name) ? text : String(text);
   }
   if (Array.isArray(value)) {
+    const itemName = BULKY_LISTS.has(name) ? name : '';
     for (let index = 0; index < value.length; index++) {
-      value[index] = withoutMarks(value[index], found);
+      value[index] = withoutMarks(value[index], found, itemName);
     }
   } else if (typeof value === 'object' && value !== null) {
     const members = value as Record<string, unknown>;
