@@ -63,14 +63,16 @@ describe('seawall dev', () => {
         'simulated',
       );
     }
-    const [program] = codeBlocks('README.md', 'js');
-    const client = startProcess(process.execPath, [
-      '--input-type=module',
-      '-e',
-      program.replace('http://127.0.0.1:8080', dev.url),
-    ]);
-    await client.exited;
-    expect(client.output()).toBe(helloFrom('openai'));
+    for (const page of ['README.md', 'docs/gemini-api.md']) {
+      const [program] = codeBlocks(page, 'js');
+      const client = startProcess(process.execPath, [
+        '--input-type=module',
+        '-e',
+        program.replace('http://127.0.0.1:8080', dev.url),
+      ]);
+      await client.exited;
+      expect(client.output()).toBe(helloFrom('openai'));
+    }
 
     const breakers = await fetch(`${dev.opsUrl}/admin/breakers`, {
       headers: { authorization: `Bearer ${dev.adminKey}` },

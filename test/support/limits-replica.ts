@@ -1,7 +1,6 @@
 import 'reflect-metadata';
 import { randomUUID } from 'node:crypto';
 import { NestFactory } from '@nestjs/core';
-import { defer, lastValueFrom } from 'rxjs';
 import { Authenticator, AuthModule } from '#auth';
 import { LiveConfig, parseConfig, type Config } from '#config';
 import { costInNanos, Exchange, Log, NO_USAGE, Notices, type Usage } from '#core';
@@ -110,10 +109,7 @@ export async function startLimitsReplica(config: Config) {
             return passed;
           }),
         );
-      const context = { getArgByIndex: () => ({ exchange }) };
-      const passed = lastValueFrom(
-        interceptor.intercept(context, { handle: () => defer(handler) }),
-      );
+      const passed = interceptor.intercept({ exchange }, handler);
       passed.catch(refused);
     });
   }

@@ -1,9 +1,9 @@
-import { Controller, Post, Res, UseGuards, UseInterceptors } from '@nestjs/common';
+import { Controller, Post, Res, UseGuards } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { CacheInterceptor } from '#cache';
 import { CircuitInterceptor } from '#circuit';
 import { ConversationInterceptor } from '#conversation';
-import type { Outcome } from '#core';
+import type { Interceptor, Outcome } from '#core';
 import { Failover } from '#failover';
 import { RateLimitInterceptor } from '#ratelimit';
 import { API_BY_PATH, routerPathOf } from './apis.js';
@@ -13,27 +13,40 @@ import type { GatewayRequest } from './http/gateway-request.js';
 import { StoredResponsesInterceptor } from './responses/stored-responses.interceptor.js';
 import { TelemetryInterceptor } from './telemetry.interceptor.js';
 
-/** The one path of every call to a model, whatever its API. */
+/**
+ * The one path of every call to a model, whatever its API. It runs its interceptors itself, since
+ * `@UseInterceptors` would add an eighth to a small request's CPU.
+ */
 @Controller()
 @UseGuards(ExchangeGuard)
-@UseInterceptors(
-  TelemetryInterceptor,
-  StoredResponsesInterceptor,
-  ConversationInterceptor,
-  RateLimitInterceptor,
-  CacheInterceptor,
-  CircuitInterceptor,
-)
 export class ChatController {
+  /** Inside the telemetry, from the outermost inwards. */
+  private readonly interceptors: readonly Interceptor<GatewayRequest>[];
+
   constructor(
+    private readonly telemetry: TelemetryInterceptor,
+    storedResponses: StoredResponsesInterceptor,
+    conversation: ConversationInterceptor,
+    rateLimit: RateLimitInterceptor,
+    cache: CacheInterceptor,
+    circuit: CircuitInterceptor,
     private readonly failover: Failover,
     private readonly hooks: Hooks,
-  ) {}
+  ) {
+    this.interceptors = [storedResponses, conversation, rateLimit, cache, circuit];
+  }
 
-  /** The outcome goes back out through the interceptors. `@Res` tells Nest not to send it. */
+  /** The reply is ours to write, so Nest need keep nothing for as long as a stream lasts. */
   @Post(Array.from(API_BY_PATH.keys(), routerPathOf))
-  answer(@Res() reply: FastifyReply): Promise<Outcome> {
-    const { exchange, responder } = reply.request as GatewayRequest;
+  answer(@Res() reply: FastifyReply): void {
+    const request = reply.request as GatewayRequest;
+    void this.telemetry.intercept(request, () => this.runFrom(0, request));
+  }
+
+  private runFrom(place: number, request: GatewayRequest): Promise<Outcome> {
+    const interceptor = this.interceptors[place];
+    if (interceptor) return interceptor.intercept(request, () => this.runFrom(place + 1, request));
+    const { exchange, responder } = request;
     return this.failover.answer(exchange, responder.stream, this.hooks.of(exchange.route).onOutput);
   }
 }

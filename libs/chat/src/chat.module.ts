@@ -17,7 +17,9 @@ import { BufferShares } from './http/buffer-shares.js';
 import { MeController } from './me.controller.js';
 import { ModelsController } from './models.controller.js';
 import { ResponsesController } from './responses/responses.controller.js';
+import { StoredResponsesInterceptor } from './responses/stored-responses.interceptor.js';
 import { SessionsController } from './simple-api/sessions.controller.js';
+import { TelemetryInterceptor } from './telemetry.interceptor.js';
 
 @Module({
   imports: [
@@ -42,6 +44,8 @@ import { SessionsController } from './simple-api/sessions.controller.js';
     BodyParser,
     BufferShares,
     Hooks,
+    StoredResponsesInterceptor,
+    TelemetryInterceptor,
     GatewayErrorFilter,
     { provide: APP_FILTER, useExisting: GatewayErrorFilter },
   ],

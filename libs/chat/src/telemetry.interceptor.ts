@@ -1,49 +1,28 @@
-import {
-  Injectable,
-  type CallHandler,
-  type ExecutionContext,
-  type NestInterceptor,
-} from '@nestjs/common';
-import { of, type Observable } from 'rxjs';
-import { Log, toGatewayError, type GatewayError, type Outcome } from '#core';
+import { Injectable } from '@nestjs/common';
+import { Log, toGatewayError, type GatewayError, type Next } from '#core';
 import { InFlight } from '#telemetry';
 import { Hooks } from './hooks/hooks.service.js';
 import type { GatewayRequest } from './http/gateway-request.js';
 
-/** The reply is ours to write, so Nest and Fastify need keep nothing for as long as a stream lasts. */
-const NOTHING_TO_SEND = of(undefined);
-
 /** The outermost interceptor: ends the reply, runs the finalizers once, and records the request. */
 @Injectable()
-export class TelemetryInterceptor implements NestInterceptor<Outcome, undefined> {
+export class TelemetryInterceptor {
   constructor(
     private readonly inFlight: InFlight,
     private readonly hooks: Hooks,
     private readonly log: Log,
   ) {}
 
-  intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<undefined> {
-    const request = context.getArgByIndex<GatewayRequest>(0);
+  async intercept(request: GatewayRequest, next: Next): Promise<void> {
     const place = this.inFlight.add(request.exchange);
-    const conclude = (error: GatewayError | undefined) => {
-      this.conclude(request, error);
-      this.inFlight.remove(place);
-    };
-    // Never unsubscribed: an abort only signals, and the chain must unwind to settle what it holds.
-    next.handle().subscribe({
-      next: (outcome) => conclude(this.deliver(request, outcome)),
-      error: (thrown) => conclude(toGatewayError(thrown, this.log)),
-    });
-    return NOTHING_TO_SEND;
-  }
-
-  private deliver({ responder }: GatewayRequest, outcome: Outcome): GatewayError | undefined {
+    let error: GatewayError | undefined;
     try {
-      responder.succeed(outcome);
-      return undefined;
+      request.responder.succeed(await next());
     } catch (thrown) {
-      return toGatewayError(thrown, this.log);
+      error = toGatewayError(thrown, this.log);
     }
+    this.conclude(request, error);
+    this.inFlight.remove(place);
   }
 
   private conclude(

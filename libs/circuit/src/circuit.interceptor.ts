@@ -1,12 +1,6 @@
-import {
-  Injectable,
-  type CallHandler,
-  type ExecutionContext,
-  type NestInterceptor,
-} from '@nestjs/common';
-import type { Observable } from 'rxjs';
+import { Injectable } from '@nestjs/common';
 import type { Candidate } from '#config';
-import { exchangeOf, type Exchange, type Outcome, type Plan } from '#core';
+import type { Admitted, Exchange, Interceptor, Next, Outcome, Plan } from '#core';
 import { Breakers } from './breakers.js';
 import { ConversationDraws } from './conversation-draws.js';
 import { hasGroups, shareLoad } from './share-load.js';
@@ -18,17 +12,16 @@ const MOSTLY_WELL = 0.25;
 
 /** Orders the plan by each model's health, with no I/O. */
 @Injectable()
-export class CircuitInterceptor implements NestInterceptor<Outcome, Outcome> {
+export class CircuitInterceptor implements Interceptor {
   private readonly draws = new ConversationDraws();
 
   constructor(private readonly breakers: Breakers) {}
 
-  intercept(context: ExecutionContext, next: CallHandler<Outcome>): Observable<Outcome> {
-    const exchange = exchangeOf(context);
+  intercept({ exchange }: Admitted, next: Next): Promise<Outcome> {
     const plan = this.arrange(exchange);
     exchange.routing.firstChoice = plan[0]?.model;
     exchange.routing.order = this.passOverUnfit(exchange, plan);
-    return next.handle();
+    return next();
   }
 
   private arrange(exchange: Exchange): Plan {

@@ -6,6 +6,7 @@ import {
   type Type,
 } from '@nestjs/common';
 import { BulkTransfers, Fleet, Keys, StorageShares } from '#redis';
+import { ConversationInterceptor } from './conversation.interceptor.js';
 import { LocalSessionStore } from './memory/local-session.store.js';
 import { RedisSessionStore } from './memory/redis-session.store.js';
 import { SessionStore } from './memory/session.store.js';
@@ -34,13 +35,14 @@ function storeProvider<Store>(
 
 @Module({
   providers: [
+    ConversationInterceptor,
     Sessions,
     StoredResponses,
     ToolRunner,
     storeProvider(SessionStore, RedisSessionStore, LocalSessionStore),
     storeProvider(ResponseStore, RedisResponseStore, LocalResponseStore),
   ],
-  exports: [Sessions, StoredResponses, ToolRunner],
+  exports: [ConversationInterceptor, Sessions, StoredResponses],
 })
 export class ConversationModule {
   /** `limits` is the module that provides the `LimitCheck`. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ExchangeInterceptor, type Exchange, type Next, type Outcome } from '#core';
+import type { Admitted, Exchange, Interceptor, Next, Outcome } from '#core';
 import { CallReservation } from './call-reservation.js';
 import { refuse } from './denial-error.js';
 import { Limiter } from './limiter.service.js';
@@ -13,23 +13,16 @@ import { WaitingRoom } from './waiting-room.service.js';
 
 /** Reserves against the user's, key's, tenant's and global limits, and settles on what was used. */
 @Injectable()
-export class RateLimitInterceptor extends ExchangeInterceptor {
+export class RateLimitInterceptor implements Interceptor {
   constructor(
     private readonly profiles: Profiles,
     private readonly room: WaitingRoom,
     private readonly limiter: Limiter,
     private readonly ledger: UsageLedger,
     private readonly uncapped: UncappedSpend,
-  ) {
-    super();
-  }
+  ) {}
 
-  /** A caller without limits still has usage to record. */
-  protected appliesTo(): boolean {
-    return true;
-  }
-
-  protected async around(exchange: Exchange, next: Next): Promise<Outcome> {
+  async intercept({ exchange }: Admitted, next: Next): Promise<Outcome> {
     const { limits, failover } = exchange;
     const profile = this.profiles.ofCaller(exchange);
     leaveOutUnpriced(exchange, profile.meters);

@@ -26,21 +26,22 @@ const services = [
   Standings,
   UsageLedger,
 ];
-/** Nest builds an interceptor anew in the module of each controller that lists it. */
-const interceptorNeeds = [Profiles, WaitingRoom, Limiter, UncappedSpend];
 
 @Module({
   providers: [
     ...services,
-    ...interceptorNeeds,
     BudgetWatch,
+    Limiter,
+    Profiles,
     SpendBackfill,
     SpendCopy,
     SpendMigration,
     SpendStore,
+    UncappedSpend,
     UsageStore,
+    WaitingRoom,
     { provide: LimitCheck, useClass: KnownRefusals },
   ],
-  exports: [...services, ...interceptorNeeds, LimitCheck],
+  exports: [...services, LimitCheck],
 })
 export class RateLimitModule {}
