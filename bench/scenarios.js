@@ -11,6 +11,8 @@ const toolCall = { answer: callOf({ port: 'Hull' }), marker: 'Hull' };
 const toolStream = { stream: true, answer: callOf({ port: words(200).join('') }), marker: 'tide' };
 const large = { promptBytes: 200 * KB, users: 10 };
 const agent = { conversationBytes: 200 * KB, users: 10 };
+/** 160 messages and 20 tools, translated, under every kind of limit. */
+const codingAgent = { conversationBytes: 235 * KB, tools: 20, users: 10, provider: 'anthropic', tier: 'metered' };
 const few = { connections: 4, users: 4 };
 const huge = { promptBytes: 2 * MB, ...few };
 const image = { imageBytes: 5 * MB, ...few };
@@ -184,6 +186,8 @@ export const SCENARIOS = Object.entries({
   ...onEveryPath('tool-stream', toolStream, streamed),
   ...onEveryPath('stream-paced', paced, streamed),
 
+  agent: { ...codingAgent, goal: 6, least: 4 },
+  'agent-paced': { ...codingAgent, ...streamOf(100), paceMs: 20, connections: 100 },
   ...onEveryPath('prompt-200kb', large, whole),
   'simple-prompt-200kb': { api: 'simple', ...large, ...seawallOnly },
   'chinese-200kb': { chineseBytes: 200 * KB, users: 10, ...whole },

@@ -15,6 +15,23 @@ const HEX_DIGIT = byteTable((character) =>
   /[\da-f]/i.test(character) ? parseInt(character, 16) : -1,
 );
 
+// What two bytes do inside a string. The last flag is also the shift from one half of an entry to the other.
+const ENDS_ESCAPE = 1;
+const STOPS = 2;
+const IN_ESCAPE = 4;
+
+function step(state: number, byte: number): number {
+  if (state & IN_ESCAPE) return (state ^ IN_ESCAPE) | (IS_SHORT_ESCAPE[byte] ? ENDS_ESCAPE : STOPS);
+  if (byte === BACKSLASH) return state | IN_ESCAPE;
+  return byte === QUOTE || byte < SPACE ? state | STOPS : state;
+}
+
+/** The low half of an entry holds outside an escape, and the high half straight after a backslash. */
+const PAIRS = new Uint8Array(2 ** 16).map((_, pair) => {
+  const after = (state: number) => step(step(state, pair & 0xff), pair >> 8);
+  return after(0) | (after(IN_ESCAPE) << IN_ESCAPE);
+});
+
 /** Finds the end of each JSON string in a body, and checks and measures it on the way, without decoding it. */
 export class StringScanner {
   // These three tell of the string that was scanned last.
@@ -33,22 +50,18 @@ export class StringScanner {
   /** The index of the quote that closes the string opened at `start`, or the length if none does. */
   closingQuote(start: number): number {
     const { bytes, words } = this;
-    let shortEscapes = 0;
     this.isValid = true;
     this.spareBytes = this.wideBytes = 0;
     for (let at = start + 1; at < bytes.length;) {
       at = skipPlainText(words, at, bytes.length);
       const byte = bytes[at] ?? 0;
-      if (byte === QUOTE) {
-        this.spareBytes += shortEscapes;
-        return at;
-      }
+      if (byte === QUOTE) return at;
       if (byte !== BACKSLASH) {
         if (byte < SPACE) this.isValid = false;
         at++;
       } else if (IS_SHORT_ESCAPE[bytes[at + 1] ?? 0] === 1) {
-        shortEscapes++;
-        at += 2;
+        this.spareBytes++;
+        at = this.skipShortEscapes(at + 2);
       } else {
         at += this.readUnicodeEscape(at);
       }
@@ -61,6 +74,25 @@ export class StringScanner {
   sizeOf(content: Buffer): { length: number; bytes: number } {
     const bytes = content.length - this.spareBytes;
     return { length: unitsOf(content) - this.spareBytes - this.wideBytes, bytes };
+  }
+
+  /**
+   * Code has an escape every few bytes, and a branch on each would mostly be mispredicted. This goes
+   * over them by a table, and stops a little ahead of anything else that is special.
+   */
+  private skipShortEscapes(from: number): number {
+    const { words } = this;
+    let [at, inEscape, escapes] = [from, 0, 0];
+    for (const lastWord = this.bytes.length - 4; at <= lastWord; at += 4) {
+      const word = words.getInt32(at, true);
+      const first = (PAIRS[word & 0xffff] ?? 0) >> inEscape;
+      const second = (PAIRS[word >>> 16] ?? 0) >> (first & IN_ESCAPE);
+      if ((first | second) & STOPS) break;
+      escapes += (first & ENDS_ESCAPE) + (second & ENDS_ESCAPE);
+      inEscape = second & IN_ESCAPE;
+    }
+    this.spareBytes += escapes;
+    return inEscape ? at - 1 : at;
   }
 
   /** Gives the count of bytes to step over. */
