@@ -30,7 +30,6 @@ export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
   reply?: ReplyHead;
   private authorization?: Headers;
   private controller?: Dispatcher.DispatchController;
-  private listener?: CallListener;
   private status = 0;
   private headers: ReplyHeaders = {};
   private reader?: StreamReader;
@@ -48,10 +47,8 @@ export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
     private readonly model: Model,
     private readonly call: ProviderCall,
     private readonly stream: boolean,
-    private readonly owner: CallListener,
-  ) {
-    this.listener = owner;
-  }
+    private listener: CallListener | undefined,
+  ) {}
 
   onceAuthorized(pending: Promise<Headers>, limitMs: number, send: (more: Headers) => void): void {
     this.isAuthorizing = true;
@@ -200,12 +197,13 @@ export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
 
   /** A throw would end the process with every stream in it, or come back from undici as the provider's. */
   private guarded(step: () => void): void {
+    // The step that throws may have cleared the listener, which must still be told that the call ended.
+    const { listener } = this;
     try {
       step();
     } catch (thrown) {
-      // The step that threw may have cleared the listener, which must still be told that the call ended.
       this.cancel();
-      this.owner.onFailure(ownFault('an answer could not be relayed', thrown));
+      listener?.onFailure(ownFault('an answer could not be relayed', thrown));
     }
   }
 
