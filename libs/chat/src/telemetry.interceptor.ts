@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Log, toGatewayError, type GatewayError, type Next } from '#core';
+import { endOfPass, Log, toGatewayError, type GatewayError, type Next } from '#core';
 import { InFlight } from '#telemetry';
 import { Hooks } from './hooks/hooks.service.js';
 import type { GatewayRequest } from './http/gateway-request.js';
@@ -13,31 +13,21 @@ export class TelemetryInterceptor {
     private readonly log: Log,
   ) {}
 
-  async intercept(request: GatewayRequest, next: Next): Promise<void> {
-    const place = this.inFlight.add(request.exchange);
+  async intercept({ exchange, responder, headers }: GatewayRequest, next: Next): Promise<void> {
+    const place = this.inFlight.add(exchange);
     let error: GatewayError | undefined;
     try {
-      request.responder.succeed(await next());
+      responder.succeed(await next());
     } catch (thrown) {
       error = toGatewayError(thrown, this.log);
+      responder.fail(error);
     }
-    this.conclude(request, error);
-    this.inFlight.remove(place);
-  }
-
-  private conclude(
-    { exchange, responder, headers }: GatewayRequest,
-    error: GatewayError | undefined,
-  ): void {
-    if (error) responder.fail(error);
     exchange.finish();
-    this.hooks.finish({
-      exchange,
-      api: responder.api.name,
-      status: responder.status,
-      error,
-      headers,
-    });
+    // Whole answers end together already. A stream ends with its own last read.
+    if (responder.stream) await endOfPass();
+    const { api, status } = responder;
+    this.hooks.finish({ exchange, api: api.name, status, error, headers });
     exchange.bytes.release();
+    this.inFlight.remove(place);
   }
 }

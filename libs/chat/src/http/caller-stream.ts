@@ -66,6 +66,8 @@ export class CallerStream implements OutputStream {
   end(): void {
     this.start();
     this.response.end(this.tail + this.writer.end());
+    // It is cut from the last network read, and would keep all of that.
+    this.tail = '';
   }
 
   fail(error: GatewayError): void {
