@@ -12,7 +12,13 @@ const toolStream = { stream: true, answer: callOf({ port: words(200).join('') })
 const large = { promptBytes: 200 * KB, users: 10 };
 const agent = { conversationBytes: 200 * KB, users: 10 };
 /** 160 messages and 20 tools, translated, under every kind of limit. */
-const codingAgent = { conversationBytes: 235 * KB, tools: 20, users: 10, provider: 'anthropic', tier: 'metered' };
+const codingAgent = {
+  conversationBytes: 260 * KB,
+  tools: 20,
+  users: 10,
+  provider: 'anthropic',
+  tier: 'metered',
+};
 const few = { connections: 4, users: 4 };
 const huge = { promptBytes: 2 * MB, ...few };
 const image = { imageBytes: 5 * MB, ...few };

@@ -6,7 +6,7 @@ const ADD = loadScript(new URL('add-records.lua', import.meta.url));
 const FIND = loadScript(new URL('find-records.lua', import.meta.url));
 
 /** A batch as it is stored. Sending one again changes nothing. */
-export type SealedBatch = readonly [id: string, text: string];
+export type SealedBatch = readonly [id: string, text: Buffer];
 
 /** Request records in Redis. They go by the connection for large values, so no admission waits for them. */
 export class RecordStore {
@@ -18,9 +18,10 @@ export class RecordStore {
   ) {}
 
   /** An owner's ids sort by their age. */
-  seal({ id, owner, lines }: Batch): SealedBatch {
+  seal(batch: Batch): SealedBatch {
+    const { id, owner } = batch;
     const age = `${Date.now().toString(36)}${id.toString(36).padStart(8, '0')}`;
-    return [`${digestOf(owner)} ${age}${this.writer}`, lines.join('\n')];
+    return [`${digestOf(owner)} ${age}${this.writer}`, batch.close()];
   }
 
   /** `capacity` is that of all shelves. False if Redis did not answer. */

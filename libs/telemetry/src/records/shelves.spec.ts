@@ -9,6 +9,6 @@ it('keeps within its room by dropping the oldest of whoever has most', () => {
   expect(shelf.length).toBeLessThanOrEqual(200_000);
   expect([lines[0], lines.at(-1), lines.includes('0')]).toEqual(['only one', '4999', false]);
 
-  expect(shelf.take(Infinity).flatMap((batch) => batch.lines)).toHaveLength(lines.length);
+  expect(shelf.take(Infinity).flatMap((batch) => batch.lines())).toHaveLength(lines.length);
   expect([shelf.length, shelf.lines()]).toEqual([0, []]);
 });

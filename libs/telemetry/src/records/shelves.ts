@@ -13,11 +13,33 @@ export type Shelf = keyof typeof SHELVES;
 export const SHELF_NAMES = Object.keys(SHELVES) as Shelf[];
 
 /** One owner's records of a moment, the oldest first, each a line of JSON. */
-export interface Batch {
-  readonly id: number;
-  readonly owner: string;
-  readonly lines: string[];
-  length: number;
+export class Batch {
+  length = 0;
+  private content: string[] | Buffer = [];
+
+  constructor(
+    readonly id: number,
+    readonly owner: string,
+  ) {}
+
+  /** False once it is closed. */
+  add(line: string): boolean {
+    if (!Array.isArray(this.content)) return false;
+    this.content.push(line);
+    this.length += line.length;
+    // As text, its lines would wait long enough for the collector to copy them twice.
+    if (this.length > BATCH_LENGTH) this.close();
+    return true;
+  }
+
+  close(): Buffer {
+    if (Array.isArray(this.content)) this.content = Buffer.from(this.content.join('\n'));
+    return this.content;
+  }
+
+  lines(): string[] {
+    return Array.isArray(this.content) ? this.content : String(this.content).split('\n');
+  }
 }
 
 const BATCH_LENGTH = 32 * 1024;
@@ -36,18 +58,13 @@ export class LocalShelf {
 
   add(owner: string, line: string): void {
     const own = this.byOwner.getOrInsertComputed(owner, () => []);
-    let batch = own.at(-1);
-    if (!batch || batch.length > BATCH_LENGTH) {
-      own.push((batch = { id: ++batches, owner, lines: [], length: 0 }));
-    }
-    batch.lines.push(line);
-    batch.length += line.length;
+    while (!own.at(-1)?.add(line)) own.push(new Batch(++batches, owner));
     this.length += line.length;
     if (this.length > this.capacity) this.trim();
   }
 
   lines(): string[] {
-    return [...this.byOwner.values()].flat().flatMap(({ lines }) => lines);
+    return [...this.byOwner.values()].flat().flatMap((batch) => batch.lines());
   }
 
   /** Removes batches of about `length` together. */
