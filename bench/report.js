@@ -53,6 +53,13 @@ function comparisons(results) {
         least: 1.05,
       })),
     ),
+    ...['agent-paced', 'stream-paced'].map((name) => ({
+      measure: `Seawall's CPU over the bare proxy's: ${name}`,
+      value: of(name) / of(name, 'cpuUs', 'floor'),
+      unit: 'x',
+      goal: 1.1,
+      least: 1.25,
+    })),
     {
       measure: "Portkey's added p99 over Seawall's, at 32 connections",
       value: lead('small', 'addedP99Ms'),

@@ -11,7 +11,7 @@ const toolCall = { answer: callOf({ port: 'Hull' }), marker: 'Hull' };
 const toolStream = { stream: true, answer: callOf({ port: words(200).join('') }), marker: 'tide' };
 const large = { promptBytes: 200 * KB, users: 10 };
 const agent = { conversationBytes: 200 * KB, users: 10 };
-/** 160 messages and 20 tools, translated, under every kind of limit. */
+/** 164 messages and 20 tools, translated, under every kind of limit. */
 const codingAgent = {
   conversationBytes: 260 * KB,
   tools: 20,
@@ -24,9 +24,8 @@ const huge = { promptBytes: 2 * MB, ...few };
 const image = { imageBytes: 5 * MB, ...few };
 const embeddings = { api: 'embeddings', marker: '"embedding"' };
 const batch = { ...embeddings, texts: 100, promptBytes: 2 * KB, ...few };
-const whole = { goal: 5, least: 3 };
-const streamed = { goal: 6, least: 4 };
-const translated = { goal: 3, least: 2 };
+const plain = { goal: 8, least: 5 };
+const translated = { goal: 6, least: 4 };
 const seawallOnly = { only: ['seawall'] };
 
 /** From a caller's API to a provider. */
@@ -144,12 +143,12 @@ export const scenario = (name, settings) => ({
   ...settings,
 });
 
-export const HEADLINE = ['small', 'prompt-200kb', 'stream'];
+export const HEADLINE = ['agent', 'agent-paced', 'small', 'prompt-200kb', 'stream'];
 
 /** One process serves them all, so those that swell its memory come last. */
 export const SCENARIOS = Object.entries({
-  ...onEveryPath('small', {}, whole),
-  ...onClouds('small', {}, whole),
+  ...onEveryPath('small', {}, plain),
+  ...onClouds('small', {}, plain),
   'chat-to-qwen-small': { provider: 'qwen', ...translated },
   ...onOtherApis('small', 1),
   'small-alone': { connections: 1 },
@@ -184,21 +183,21 @@ export const SCENARIOS = Object.entries({
   'routes-100': { routes: 100, ...seawallOnly },
   'routes-1k': { routes: 1000, ...seawallOnly },
 
-  ...onEveryPath('stream', stream, streamed),
-  ...onClouds('stream', stream, streamed),
+  ...onEveryPath('stream', stream, plain),
+  ...onClouds('stream', stream, plain),
   'simple-stream': { api: 'simple', ...stream, ...seawallOnly },
   'stream-2k': { ...streamOf(2000), beside: 'stream', ...seawallOnly },
-  ...onEveryPath('thinking-stream', thinking, streamed),
-  ...onEveryPath('tool-stream', toolStream, streamed),
-  ...onEveryPath('stream-paced', paced, streamed),
+  ...onEveryPath('thinking-stream', thinking, plain),
+  ...onEveryPath('tool-stream', toolStream, plain),
+  ...onEveryPath('stream-paced', paced),
 
-  agent: { ...codingAgent, goal: 6, least: 4 },
+  agent: { ...codingAgent, ...translated },
   'agent-paced': { ...codingAgent, ...streamOf(100), paceMs: 20, connections: 100 },
-  ...onEveryPath('prompt-200kb', large, whole),
+  ...onEveryPath('prompt-200kb', large, plain),
   'simple-prompt-200kb': { api: 'simple', ...large, ...seawallOnly },
-  'chinese-200kb': { chineseBytes: 200 * KB, users: 10, ...whole },
-  ...onEveryPath('agent-200kb', agent, whole),
-  ...onClouds('agent-200kb', agent, whole),
+  'chinese-200kb': { chineseBytes: 200 * KB, users: 10, ...plain },
+  ...onEveryPath('agent-200kb', agent, plain),
+  ...onClouds('agent-200kb', agent, plain),
   'embeddings-batch': batch,
   'embeddings-to-ollama-batch': { provider: 'ollama', ...batch, ...seawallOnly },
   'guarded-agent-200kb': { ...agent, route: { guards: ['secrets'] }, ...seawallOnly },

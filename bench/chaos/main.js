@@ -13,7 +13,7 @@ import { drawTimeline } from './timeline.js';
 const NAMES = Object.keys(SCENARIOS);
 
 const { only = NAMES, scale } = new Command('npm run chaos --')
-  .description('Runs every scenario, in about 13 minutes. Linux only.')
+  .description('Runs every scenario, in about 14 minutes. Linux only.')
   .option('--only <names>', `some of: ${NAMES.join(', ')}`, listOf(NAMES))
   .option('--scale <n>', 'multiplies every duration; rates and latencies stay', positive, 1)
   .parse()

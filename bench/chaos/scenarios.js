@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AT_WORK, startAgents, USAGE } from './agents.js';
 import { auditLimits } from './audit.js';
 import {
   atLeast,
@@ -9,7 +11,7 @@ import {
   servedOrRefused,
   withOutcome,
 } from './checks.js';
-import { MODELS } from './stack.js';
+import { MODELS, PRICE } from './stack.js';
 
 /** So many users, on so high a tier, that none meets a limit of their own. */
 const crowd = (rate, seconds, more) => ({
@@ -29,6 +31,9 @@ const fellBack = (samples) =>
     samples.filter(({ model }) => model && model !== 'gpt').length,
     1,
   );
+
+const cutIn = (inside) => (stack) =>
+  stack.breakModel('gpt', { ...AT_WORK, fault: 'cut', inside, rate: 0.3 });
 
 const FALLBACK_MS = 100;
 
@@ -61,6 +66,7 @@ const brokenPrimary = (title, fault, mostCalls) => ({
  * - A phase's `rate` comes from k6, and its `floodRate` from a cheaper sender on top.
  * - `warmUp` is a phase that runs first and is not judged.
  * - `before` sets the stack up, and `events` are `[second, label, action]`.
+ * - `send` stands in for k6, and `audit` asks the stack what `checks` needs before it is stopped.
  * - `checks` judges the run, beside the run of `baseline` if one is named.
  */
 export const SCENARIOS = {
@@ -161,6 +167,40 @@ export const SCENARIOS = {
       [45, undefined, (stack, note) => stack.rollReplicas(note)],
     ],
     checks: ({ samples }) => [served(samples), fellBack(samples)],
+  },
+
+  agents: {
+    title:
+      "20 agents' jobs a second while streams are cut, Redis restarts and the replicas are rolled",
+    send: startAgents,
+    global: { requests: '2000/s', spend: '1000000/day' },
+    phases: [{ rate: 20, seconds: 60 }],
+    before: (stack) => Object.keys(MODELS).forEach((model) => stack.breakModel(model, AT_WORK)),
+    events: [
+      [5, 'cuts in text', cutIn('text')],
+      [15, 'Redis is killed', (stack) => stack.killRedis()],
+      [22, 'Redis is back, empty', (stack) => stack.restartRedis()],
+      [28, 'cuts in tool calls', cutIn('tool_call')],
+      [35, undefined, (stack, note) => stack.rollReplicas(note)],
+    ],
+    async audit(stack) {
+      // Each replica writes its usage once a second.
+      await sleep(2000);
+      return { bill: await stack.bill(), calls: stack.calls() };
+    },
+    checks({ samples, audit: { bill, calls } }) {
+      const aCall = (USAGE.input * PRICE.input + USAGE.output * PRICE.output) / 1e6;
+      const whole = calls.filter(({ wasCut }) => !wasCut).length;
+      return [
+        served(samples, 'Jobs finished'),
+        atLeast('Streams cut', calls.length - whole, 1),
+        atMost(
+          `The bill's distance from that of the ${whole} whole calls, in calls`,
+          Math.abs(bill / aCall - whole),
+          0.5,
+        ),
+      ];
+    },
   },
 
   overload: {

@@ -11,6 +11,8 @@ const REPLICAS = 3;
 /** The route, in order, with each model's provider type. */
 export const MODELS = { gpt: 'openai', claude: 'anthropic', qwen: 'qwen' };
 
+export const PRICE = { input: 2, output: 10 };
+
 /** Half take under 1.2 s, and one in a hundred takes over 3.8 s. */
 const HEALTHY = { latency: { medianMs: 1200, sigma: 0.5, byPrompt: true } };
 
@@ -21,14 +23,14 @@ function configFor(simulator, redis, key, settings) {
   return {
     server: { drain: { delay: '2s' } },
     redis: { url: redis.url },
-    auth: { keys: [{ name: 'shop', key, trusted: true }] },
+    auth: { adminKey: `admin-${key}`, keys: [{ name: 'shop', key, trusted: true }] },
     ...settings,
     providers: each((name, type) => ({
       type,
       apiKey: key,
       baseUrl: simulator.baseUrl(type, name),
     })),
-    models: each((name) => ({ provider: name, name, price: { input: 2, output: 10 } })),
+    models: each((name) => ({ provider: name, name, price: PRICE })),
     routes: { default: { models: Object.keys(MODELS), staticAnswer: 'Please try again shortly.' } },
   };
 }
@@ -101,6 +103,13 @@ export async function startStack(settings) {
         Math.max(...replicas.map((one) => firstOpenings(one)[index])),
       ),
     primaryCalls: () => simulator.status('gpt').calls,
+    calls: () => Object.keys(MODELS).flatMap((model) => simulator.calls(model)),
+    /** In US dollars. */
+    async bill() {
+      const headers = { authorization: `Bearer admin-${key}` };
+      const report = await (await fetch(`${replicas[0].opsUrl}/admin/usage`, { headers })).json();
+      return report.total.costUsd;
+    },
     peakMemoryMb: () => Math.max(...replicas.map(({ pid }) => peakResidentMb(pid))),
     async stop() {
       await Promise.all([balancer, ...replicas, redis].map((one) => one.stop('SIGKILL')));

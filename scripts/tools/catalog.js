@@ -11,6 +11,7 @@ export const catalog = {
     conda: { package: 'redis-server' },
     debian: { package: 'redis-server' },
   },
+  'valkey-server': { conda: { package: 'valkey-server' } },
   ollama: { conda: { package: 'ollama=0.24.0=cpu*' } },
   'llama-server': { conda: { package: 'llama.cpp=9222=cpu*' } },
   k6: { conda: { package: 'k6' } },

@@ -20,6 +20,7 @@ interface Server {
 
 export type TestRedis = Awaited<ReturnType<typeof startRedis>>;
 
+const PROGRAM = process.env.REDIS_PROGRAM ?? 'redis-server';
 const READY = /Ready to accept connections/i;
 const docker = (...args: string[]) => promisify(execFile)('docker', args, { timeout: 10_000 });
 
@@ -27,7 +28,11 @@ const docker = (...args: string[]) => promisify(execFile)('docker', args, { time
 export async function startRedis({ args = [], port: wantedPort }: RedisOptions = {}) {
   const port = wantedPort ?? (await freePort());
   // Extra arguments may name this machine's files and ports, which a container would not see.
-  const inDocker = args.length === 0 && !findOnPath('redis-server') && (await dockerAnswers());
+  const inDocker =
+    args.length === 0 &&
+    !process.env.REDIS_PROGRAM &&
+    !findOnPath(PROGRAM) &&
+    (await dockerAnswers());
   const launch = () => (inDocker ? launchContainer(port) : launchProcess(port, args));
   let server = await launch();
 
@@ -64,7 +69,7 @@ export async function startRedis({ args = [], port: wantedPort }: RedisOptions =
 
 async function launchProcess(port: number, args: string[]): Promise<Server> {
   const settings = ['--port', String(port), '--bind', '127.0.0.1', '--save', ''];
-  const server = startProcess(await ensureTool('redis-server'), [...settings, ...args], {
+  const server = startProcess(await ensureTool(PROGRAM), [...settings, ...args], {
     cwd: tempDir(),
   });
   await server.until(() => READY.test(server.output()));

@@ -14,6 +14,8 @@ export interface Call {
   endedAt?: number;
   /** The client left before the reply was complete. `endedAt` says when. */
   closedEarly: boolean;
+  /** The simulator hung up before the reply was complete. */
+  wasCut?: boolean;
   status?: number;
   fault?: Fault;
   /** Why the request was refused, if it broke one of the provider's rules. */

@@ -68,6 +68,7 @@ export async function route(
   const step = provider.begin(call, bytes.length);
   wire.onClose((early) => {
     call.status = wire.status;
+    if (wire.hungUp) call.wasCut = true;
     provider.end(call, early);
   });
 

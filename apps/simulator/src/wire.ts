@@ -12,7 +12,7 @@ const READING_TIME_MS = 20;
 export class Wire {
   /** The client left, or we hung up. */
   closed = false;
-  private hungUp = false;
+  hungUp = false;
   private wake?: () => void;
 
   constructor(private readonly response: ServerResponse) {

@@ -1,5 +1,6 @@
 // A form's fields become JSON, so that guards and codecs read them as they read any other request.
 import { randomUUID } from 'node:crypto';
+import { ContentDisposition } from '@remix-run/headers/content-disposition';
 import {
   getMultipartBoundary,
   MultipartParseError,
@@ -19,6 +20,8 @@ import { assemble } from '../json/json-splice.js';
 import { asCount, asObject, asText } from '../json/json-values.js';
 
 const MAX_PARTS = 500;
+/** As JSON it may be six times as long. Four samples of speakers' voices fit. */
+const MAX_TEXT_BYTES = 8 * 2 ** 20;
 /** Any other part is text, whatever it claims, or it could carry a prompt past the guards. */
 const FILE_FIELD = /^(?:file|image|mask|markup)(?:\[\d*\])?$/;
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+$/;
@@ -33,10 +36,16 @@ export function readForm(
   contentType: string,
 ): { fields: RequestBytes; upload: Upload } {
   const files: Buffer[] = [];
+  let textBytes = 0;
   const valueOf = (part: MultipartPart, name: string) => {
-    if (!FILE_FIELD.test(name)) return part.text;
-    const { filename, mediaType: type } = part;
-    return { filename, type, place: files.push(contentOf(part)) - 1 };
+    if (FILE_FIELD.test(name)) {
+      // The part's own getter would print a charset that it does not know, which is the caller's text.
+      const { filename } = ContentDisposition.from(part.headers['content-disposition'] ?? '');
+      return { filename, type: part.mediaType, place: files.push(contentOf(part)) - 1 };
+    }
+    textBytes += part.size;
+    if (textBytes <= MAX_TEXT_BYTES) return part.text;
+    throw invalidRequest('The form has more than 8 MB outside its files.');
   };
   const entries = Map.groupBy(partsOf(source.bytes, contentType), ({ name = '' }) => name)
     .entries()
