@@ -151,11 +151,9 @@ it('gives Claude its thinking back, and each result under the id of its call', a
   const [thought, ...parts] = candidates[0].content.parts;
   expect(thought).toEqual({ text: 'Two cities.', thought: true });
 
-  const results = parts
-    .toReversed()
-    .map(({ functionCall: { id, name, args } }) => ({
-      functionResponse: { id, name, response: args },
-    }));
+  const results = parts.toReversed().map(({ functionCall: { id, name, args } }) => ({
+    functionResponse: { id, name, response: args },
+  }));
   const contents = [ask, { role: 'model', parts }, { role: 'user', parts: results }];
   await client.models.generateContent({ model: 'claude', contents, config });
   const { messages, tools: offered } = sent('claude');
@@ -214,6 +212,14 @@ describe('on pass-through', () => {
     expect(headers.get('x-seawall-dropped')).toMatch(
       /web_search, safety_settings, generation_config.media_resolution/,
     );
+  });
+
+  it.each([
+    [{ includeThoughts: true }, { includeThoughts: true }],
+    [{ thinkingBudget: 20_000 }, { thinkingLevel: 'HIGH' }],
+  ])('the thinking %j reaches another model as %j', async (thinkingConfig, fitted) => {
+    await post('gemini:generateContent', { contents, generationConfig: { thinkingConfig } });
+    expect(sent('gemini').generationConfig.thinkingConfig).toEqual(fitted);
   });
 
   it("the route's prompt and cap are added", async () => {

@@ -327,6 +327,12 @@ describe('a fallback must mean the same', () => {
     expect(await refusalOf(make(kind, more))).toEqual([503, 'no_model_available']);
   });
 
+  it('a picture that a safety system blocks is not asked of another model', async () => {
+    const error = { code: 'moderation_blocked', message: 'Rejected by the safety system.' };
+    simulator.script('draw-a', { raw: { status: 400, body: JSON.stringify({ error }) } });
+    expect(await refusalOf(make('draw'))).toEqual([400, 'moderation_blocked']);
+  });
+
   it('a request that every model refuses gets the reason', async () => {
     simulator.heal();
     await expect(make('hear', { file: await toFile(AUDIO, 'talk.txt') })).rejects.toThrow(

@@ -18,6 +18,7 @@ const data = JSON.parse(readFileSync(new URL('models.json', import.meta.url), 'u
 /** The day of the newest data. */
 export const CATALOG_DATE = data.date;
 
+const BY_OPENAI = /^(?:gpt-|o\d|text-embedding-|tts-|whisper-)/;
 const SNAPSHOT_DATE = /-\d{4}-?\d\d-?\d\d$/;
 
 /** What is known of one model at one seller. */
@@ -47,8 +48,7 @@ export const UNLISTED = new Listing([]);
 
 /** The clouds sell these makers' models at the makers' own prices. */
 function makerOf(seller: string, name: string): string {
-  if (seller === 'azure' && /^(?:gpt-|o\d|text-embedding-|tts-|whisper-)/.test(name))
-    return 'openai';
+  if (seller === 'azure' && BY_OPENAI.test(name)) return 'openai';
   return (seller === 'aws' || seller === 'google') && isClaude(name) ? 'anthropic' : seller;
 }
 

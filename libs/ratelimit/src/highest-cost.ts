@@ -51,7 +51,8 @@ export function highestCost(
 ): number {
   const price = priceOf(model);
   const writesCost = input.cacheTtl !== undefined || (price && price.cacheWrite > price.input);
-  const features = price?.audio && isConversation(request) ? request.nativeFeatures : undefined;
+  const hasMediaRates = price?.audio ?? price?.pictures;
+  const features = hasMediaRates && isConversation(request) ? request.nativeFeatures : undefined;
   const usageOf = (inputTokens: number, written: number): Usage => ({
     ...input,
     inputTokens,
@@ -61,6 +62,7 @@ export function highestCost(
       input: features.includes('input_audio') ? inputTokens : 0,
       output: features.includes('audio output') ? written : 0,
     },
+    pictureTokens: features?.includes('image output') ? { input: 0, output: written } : undefined,
   });
   const costOf = (usage: Usage) => request.operation.costOf(usage, price, model.traits);
 

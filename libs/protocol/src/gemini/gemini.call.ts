@@ -43,16 +43,18 @@ function prepareGeminiCall(call: CallDraft): ProviderCall {
 
 function passThrough(call: CallDraft, body: JsonObject): void {
   const { request, additions, model } = call;
+  const { enabled, effort, budgetTokens } = request.reasoning ?? {};
+  // The caller wrote its settings for the model that it named, and another may refuse them.
+  const isOther = request.route !== model.base;
+  const setsThinking = enabled === false || (effort ?? budgetTokens) !== undefined;
   repairContents(call, body);
   repairSettings(call, body, {
     maxOutputTokens: call.tokenCap,
     temperature: additions.temperature ?? request.sampling.temperature,
     ...(additions.withoutFormat && NO_FORMAT),
-    // The caller wrote these for the model that it named, and another may refuse them.
-    ...(request.route !== model.base && {
-      ...samplingOf(call),
-      thinkingConfig: thinkingConfigOf(call, showsThoughts(request)),
-    }),
+    ...(isOther && samplingOf(call)),
+    ...(isOther &&
+      setsThinking && { thinkingConfig: thinkingConfigOf(call, showsThoughts(request)) }),
   });
 }
 

@@ -113,9 +113,10 @@ function decodeThinking(config: Fields | undefined): Reasoning | undefined {
   if (budget !== undefined && !Number.isInteger(budget)) {
     throw invalidRequest('`thinkingBudget` must be a whole number.', 'thinkingBudget');
   }
+  const wantsThoughts = config.optionalBoolean(key('includeThoughts'));
   if (budget === 0) return { enabled: false };
   const effort = level?.endsWith('unspecified') ? undefined : level;
-  if ((budget ?? effort) === undefined && !config.get(key('includeThoughts'))) return undefined;
+  if ((budget ?? effort) === undefined && !wantsThoughts) return undefined;
   // A budget of -1 leaves it to the model.
   return { enabled: true, effort, budgetTokens: budget === -1 ? undefined : budget };
 }

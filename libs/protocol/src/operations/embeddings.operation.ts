@@ -1,6 +1,6 @@
 import { costInNanos, type EmbeddingRequest, type Operation } from '#core';
 import { parseJsonBody } from '../json/json-body.js';
-import { planOfSameModel } from './same-model.js';
+import { planOfSameModel } from './like-models.js';
 
 export const embeddingsOperation: Operation<EmbeddingRequest> = {
   name: 'embeddings',

@@ -7,7 +7,7 @@ import { decodeChatUsage } from '../chat/chat.usage.js';
 import type { Frame, Preparer, StreamingCodec } from '../codec.js';
 import { asList, asObject, asText, isList, isObject, parseObject } from '../json/json-values.js';
 import { passThroughOperation } from '../operations/pass-through.operation.js';
-import { planOfLikeModels } from '../operations/same-model.js';
+import { planOfLikeModels } from '../operations/like-models.js';
 import { passThroughCall, wholeAnswer } from './call.js';
 import { passThroughCodec } from './codec.js';
 import { readerOfEvents } from './readers.js';

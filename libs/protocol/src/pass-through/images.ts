@@ -7,7 +7,7 @@ import type { Preparer } from '../codec.js';
 import { asCount, asList, asObject, asText, isPresent } from '../json/json-values.js';
 import { outlineOf } from '../json/outline.js';
 import { passThroughOperation } from '../operations/pass-through.operation.js';
-import { planOfLikeModels } from '../operations/same-model.js';
+import { planOfLikeModels } from '../operations/like-models.js';
 import { passThroughCall, wholeAnswer } from './call.js';
 import { passThroughCodec, typedFields } from './codec.js';
 import { readerOfEvents, type EventRules } from './readers.js';

@@ -3,7 +3,7 @@ import { sizeOfInputs } from '../caller/inputs.js';
 import type { Preparer } from '../codec.js';
 import { asList, asObject, parseObject } from '../json/json-values.js';
 import { passThroughOperation } from '../operations/pass-through.operation.js';
-import { planOfSameModel } from '../operations/same-model.js';
+import { planOfSameModel } from '../operations/like-models.js';
 import { passThroughCall, wholeAnswer } from './call.js';
 import { passThroughCodec } from './codec.js';
 

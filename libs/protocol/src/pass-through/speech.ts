@@ -4,7 +4,7 @@ import { sizeOfInputs } from '../caller/inputs.js';
 import type { Preparer, StreamingCodec } from '../codec.js';
 import { asText, isObject, isPresent } from '../json/json-values.js';
 import { passThroughOperation } from '../operations/pass-through.operation.js';
-import { planOfLikeModels } from '../operations/same-model.js';
+import { planOfLikeModels } from '../operations/like-models.js';
 import { passThroughCall } from './call.js';
 import { passThroughCodec } from './codec.js';
 import { readerOfAudio, readerOfEvents, type EventRules } from './readers.js';

@@ -7,7 +7,8 @@ import { kindByStatus } from '../typed-errors.js';
 
 const NO_CREDIT =
   /^(insufficient_quota|credit_balance_exhausted|billing_\w+|\w+_(spend|usage)_limit_exceeded)$/;
-const FILTERED = /^(content_filter|content_policy_violation|invalid_prompt|\w+_policy)$/;
+const FILTERED =
+  /^(content_filter|content_policy_violation|invalid_prompt|moderation_blocked|\w+_policy)$/;
 /** https://github.com/songquanpeng/one-api/issues/1764 */
 const DISABLED = /^(account_deactivated|organization_restricted)$/;
 /** Sent as a 400: https://github.com/openai/codex/issues/1352, https://github.com/google/timesketch/pull/3703 */

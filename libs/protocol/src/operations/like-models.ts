@@ -1,9 +1,9 @@
-// For answers that mean something only beside those of the same model: vectors and scores.
+// Which of a route's models give an answer that means the same: a vector, a score, a voice.
 import type { Model, Route } from '#config';
 import { GatewayError, type ModelRequest, type Plan } from '#core';
 
 /** The model that the caller had in mind. Undefined if it names one, through a glob, that the route lacks. */
-export function meantModel(
+function meantModel(
   { route: asked }: ModelRequest,
   { id, candidates }: Route,
   preferred: Model | undefined,
