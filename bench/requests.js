@@ -27,8 +27,9 @@ function contentOf(scenario) {
 }
 
 function conversationOf(scenario) {
-  if (scenario.conversationBytes)
+  if (scenario.conversationBytes) {
     return agentConversation(scenario.conversationBytes, scenario.tools);
+  }
   const messages = [{ role: 'user', content: contentOf(scenario) }];
   return { messages, tools: scenario.answer?.toolCalls && [tideTool] };
 }

@@ -49,8 +49,9 @@ function configFor(scenarios, { upstream, redis }) {
     config.models[name] = model;
     if (behindOpenBreaker) config.models.broken = model;
     config.routes[name] = { models: behindOpenBreaker ? ['broken', name] : [name], ...route };
-    if (route?.guards)
+    if (route?.guards) {
       config.guards = { secrets: { find: ['api_key', 'private_key', 'card'], action: 'mask' } };
+    }
     // Globs are the dearest kind of route to find.
     for (let i = 0; i < routes; i++) config.routes[`${name}-${i}-*`] = { models: [name] };
   }

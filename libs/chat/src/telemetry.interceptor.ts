@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { endOfPass, Log, toGatewayError, type GatewayError, type Next } from '#core';
+import { Log, toGatewayError, type GatewayError, type Next } from '#core';
 import { InFlight } from '#telemetry';
 import { Hooks } from './hooks/hooks.service.js';
 import type { GatewayRequest } from './http/gateway-request.js';
@@ -23,8 +23,6 @@ export class TelemetryInterceptor {
       responder.fail(error);
     }
     exchange.finish();
-    // Whole answers end together already. A stream ends with its own last read.
-    if (responder.stream) await endOfPass();
     const { api, status } = responder;
     this.hooks.finish({ exchange, api: api.name, status, error, headers });
     exchange.bytes.release();

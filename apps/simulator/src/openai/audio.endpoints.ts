@@ -60,7 +60,7 @@ const transcriptionRequest = z.object({
   stream: z.stringbool().optional(),
 });
 
-/** `reportsUsage` is false for Groq: https://console.groq.com/docs/speech-to-text */
+/** `reportsUsage` is false for Groq: https://github.com/laravel/ai/pull/1025 */
 export const transcriptionEndpoint =
   (reportsUsage = true): Endpoint =>
   ({ body }) => {

@@ -111,7 +111,7 @@ function usageOf(reply: JsonObject): Usage {
   const usage = asObject(reply.usage);
   const tokens = decodeTokens(usage);
   const heard = asObject(usage.input_token_details).audio_tokens ?? tokens.inputTokens;
-  // The second is Mistral's: https://docs.mistral.ai/api/endpoint/audio/transcriptions
+  // The second is Mistral's: https://github.com/laravel/ai/pull/1025
   const length = Number(usage.seconds ?? usage.prompt_audio_seconds ?? reply.duration);
   const seconds = asCount(Math.ceil(length));
   return {

@@ -127,3 +127,18 @@ describe("a config from LiteLLM's", () => {
     expect(() => parseConfig(FILE, {}, VENDORS)).toThrow('seawall import litellm');
   });
 });
+
+describe("LiteLLM's prices in units other than tokens", () => {
+  it.each([
+    ['audio_transcription', 'input_cost_per_second: 0.0001', { minute: 0.006 }],
+    ['audio_speech', 'input_cost_per_character: 0.000015', { characters: 15 }],
+    ['image_generation', 'output_cost_per_image: 0.04', { image: 0.04 }],
+    ['rerank', 'input_cost_per_query: 0.002', { search: 0.002 }],
+  ])('carries over that of %s', (mode, cost, price) => {
+    const { yaml } = fromLitellm(
+      `model_list: [{ model_name: m, litellm_params: { model: openai/own, ${cost} }, model_info: { mode: ${mode} } }]`,
+    );
+
+    expect(Object.values(parse(yaml).models).map((model) => model.price)).toEqual([price]);
+  });
+});

@@ -12,7 +12,7 @@ export const groq = compatibleVendor({
 
   // https://www.npmjs.com/package/groq-sdk
   quirks: {
-    // https://console.groq.com/docs/speech-to-text
+    // https://github.com/laravel/ai/pull/1025
     hidesDuration: true,
     refuses: new Set([
       ...[DEVELOPER_ROLE, 'top_k', 'frequency_penalty', 'presence_penalty'],
