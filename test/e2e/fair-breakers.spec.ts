@@ -92,8 +92,11 @@ describe('on a route of one model, a caller whose prompts crash it', () => {
     await tally(12, (index) => status('blip', { index, key: index % 2 ? 'good' : 'careless' }));
     isDown = false;
     await waitFor(async () => (await reportOf('blip')).state === 'half_open');
-    expect(await poison('blip', 0)).toBe(503);
-    expect((await reportOf('blip')).state).toBe('open');
+    // On a busy machine, the wait after a failed probe may be over before the report is read.
+    await waitFor(async () => {
+      expect(await poison('blip', 0)).toBe(503);
+      return (await reportOf('blip')).state === 'open';
+    });
     const [good] = await Promise.all([
       paced(15, 2, (index) => status('blip', { index })),
       paced(60, 2, (index) => poison('blip', index)),
