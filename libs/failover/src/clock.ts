@@ -14,5 +14,6 @@ export interface Clock {
 export const SYSTEM_CLOCK: Clock = {
   now: () => performance.now(),
   random: Math.random,
-  after: (waitMs, callback) => setTimeout(callback, waitMs),
+  // Node prints a warning for a time that has already passed.
+  after: (waitMs, callback) => setTimeout(callback, Math.max(0, waitMs)),
 };
