@@ -127,7 +127,8 @@ describe('PROVIDER/*', () => {
   it('keeps breakers and labels bounded, and rests nothing, however many names are made up', async () => {
     const size = async () => [
       (await (await gateway.admin('/admin/breakers')).json()).length,
-      (await gateway.metrics()).split('\n').length,
+      // Node's own metrics come and go with its handles.
+      (await gateway.metrics()).match(/^seawall_/gm).length,
     ];
     simulator.script('gemini', { fault: 'model_not_found' });
     expect((await chat('gemini-made-up')).status).toBe(404);
