@@ -28,10 +28,11 @@ it.each([{ spend: '3/day' }, { spend: '1/day' }, { tokens: '100000/min' }])(
 
 it.each(Object.keys(CLIENTS))('%s stops at a spent budget, and says why', async (name) => {
   const client = CLIENTS[name];
-  const model = { type: client.vendor, price: { input: 1, output: 1 } };
+  const model = { type: client.vendor, price: { input: 4, output: 1 } };
   const stage = await startStage(model, model, { limits: { spend: '2/day' } });
   const job = prepareJob(client);
-  stage.simulator.script('first', { ...job.model, usage: { input: 1_999_000, output: 0 } });
+  // Gemini CLI would stop by itself at a count past its model's window.
+  stage.simulator.script('first', { ...job.model, usage: { input: 499_750, output: 0 } });
   const { code, output } = await job.run(stage.url, KEY);
   // Codex has its own words for this code, and shows none of ours.
   const reason = name.startsWith('codex')
