@@ -62,6 +62,8 @@ export async function startLargeCompany() {
     'costNanos\tb\tweb\t': 2_345_600_000,
   });
   for (const index of times(12, Number)) await ask(fleet[index % 2], `key-${index}`);
+  // A replica writes its usage once a second, or when it is asked for a report.
+  await admin(fleet[1], 'GET usage');
   return company;
 }
 
