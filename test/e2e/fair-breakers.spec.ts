@@ -93,10 +93,12 @@ describe('on a route of one model, a caller whose prompts crash it', () => {
     isDown = false;
     await waitFor(async () => (await reportOf('blip')).state === 'half_open');
     // On a busy machine, the wait after a failed probe may be over before the report is read.
+    const statuses = new Set();
     await waitFor(async () => {
-      expect(await poison('blip', 0)).toBe(503);
+      statuses.add(await poison('blip', 0));
       return (await reportOf('blip')).state === 'open';
     });
+    expect([...statuses]).toEqual([503]);
     const [good] = await Promise.all([
       paced(15, 2, (index) => status('blip', { index })),
       paced(60, 2, (index) => poison('blip', index)),

@@ -68,7 +68,7 @@ describe.each(CALLERS)('the %s codec', (dialect) => {
         const body = Buffer.from(CODECS[dialect].encodeAnswer(given, request));
         const read = callOf(request, dialect).readAnswer(body);
         expect(meaning(read)).toEqual(meaning(given));
-        expect(Buffer.from(read.body)).toEqual(body);
+        expect(read.body).toBe(body.length > 4096 ? body : body.toString());
       }),
       RUNS,
     );
