@@ -341,6 +341,51 @@ describe('a fallback must mean the same', () => {
   });
 });
 
+describe('a replica with breakers and little room', () => {
+  let small, api;
+  beforeAll(async () => {
+    const kinds = Object.entries(KINDS);
+    const models = kinds.flatMap(([kind, name]) =>
+      ['a', 'b'].map((place) => [`${kind}-${place}`, { type: 'openai', name }]),
+    );
+    const routes = kinds.map(([kind]) => [kind, [`${kind}-a`, `${kind}-b`]]);
+    small = await startGateway({
+      ...simulated(simulator, Object.fromEntries(models), Object.fromEntries(routes)),
+      server: { maxBodySize: '8mb', maxBuffered: '10mb' },
+      retry: { attempts: 1 },
+      breaker: { minimumCalls: 2, openFor: '1m' },
+    });
+    api = new OpenAI({ apiKey: 'any', baseURL: `${small.url}/v1`, maxRetries: 0 });
+  });
+
+  it.each(Object.keys(CALLS))('stops asking a failing model to %s', async (kind) => {
+    const reasonOf = async () => {
+      const { response } = await CALLS[kind](api).call();
+      return response.headers.get('x-seawall-fallback-reason');
+    };
+    await reasonOf();
+    await reasonOf();
+    expect(await reasonOf()).toBe('circuit_open');
+  });
+
+  it("refuses an upload while another holds the caller's share", async () => {
+    const file = await toFile(randomBytes(6_000_000), 'long.mp3');
+    const caller = new AbortController();
+    const upload = (options) => api.audio.transcriptions.create({ model: 'listen', file }, options);
+    simulator.script('listen-a', { firstTokenDelayMs: 60_000 });
+    const held = refusalOf(upload({ signal: caller.signal }));
+    await waitFor(() => simulator.openCalls('listen-a') > 0);
+
+    await expect(upload()).rejects.toMatchObject({
+      status: 429,
+      message: expect.stringMatching(/memory/),
+    });
+
+    caller.abort();
+    await held;
+  });
+});
+
 describe('limits', () => {
   it('count every kind of call against one rate', async () => {
     for (const kind of Object.keys(CALLS)) await make(kind, {}, connect('slow-key'));
