@@ -113,9 +113,13 @@ describe.each(['with Redis', 'without'])('a request for 128,000 tokens, %s,', (m
   it('is refused at once by a budget that is spent, with the amounts and the advice not to retry', async () => {
     simulator.script('opus', { usage: { input: 0, output: 45_000 } });
     await ask('spent');
-    const { headers, error } = await waitFor(async () =>
-      [await ask('spent')].find(({ status }) => status === 429),
-    );
+    // A call is settled just after its reply, and the next request goes to another replica.
+    await waitFor(async () => {
+      const me = await fetch(`${fleet[0].url}/api/me`, { headers: { 'x-api-key': 'spent' } });
+      return (await me.json()).budgets[0].usedUsd === 0.9;
+    });
+    const { status, headers, error } = await ask('spent');
+    expect(status).toBe(429);
     expect(error.message).toMatch(
       /\$0.1 of \$1, and it may need \$0.16\d*. It starts again at \S+T00:00:00/,
     );
