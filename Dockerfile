@@ -1,5 +1,4 @@
-# The build's output is plain JavaScript, so it runs on the builder's own platform.
-FROM --platform=$BUILDPLATFORM node:26-alpine AS build
+FROM node:26-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
@@ -9,7 +8,7 @@ COPY libs libs
 RUN npm run build
 RUN npm prune --omit=dev --ignore-scripts
 
-FROM node:26-alpine
+FROM node:26-slim
 WORKDIR /app
 # Node would size its young generation by the machine, in every replica.
 ENV NODE_OPTIONS=--max-semi-space-size=16

@@ -22,7 +22,11 @@ x-gateway: &gateway
   volumes: [./deploy/gateway:/etc/seawall:ro]
   stop_grace_period: 615s
   healthcheck:
-    test: [CMD, wget, -q, -O, /dev/null, http://127.0.0.1:8080/health/ready]
+    test:
+      - CMD
+      - node
+      - --eval
+      - fetch('http://127.0.0.1:8080/health/ready').then(({ ok }) => process.exit(+!ok))
     interval: 3s
     start_period: 30s
   depends_on: [redis, simulator]

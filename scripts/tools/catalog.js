@@ -23,6 +23,8 @@ export const catalog = {
   etcd: { conda: { package: 'etcd' } },
   'kube-apiserver': { conda: { package: 'kubernetes-server' } },
   'docker-compose': { conda: { package: 'docker-compose' } },
+  buildah: { conda: { package: 'buildah' } },
+  netavark: { debian: { package: 'netavark', path: 'usr/lib/podman/netavark' } },
   prometheus: { debian: { package: 'prometheus' } },
   promtool: { debian: { package: 'prometheus' } },
   firefox: {

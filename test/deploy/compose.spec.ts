@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parseConfig } from '#config';
 import { VENDORS } from '#providers';
-import { freePort, startProcess } from '../support/index.js';
+import { freePort, startHttpServer, startProcess } from '../support/index.js';
 import { inRepo, SETUP_TIMEOUT_MS } from './support/commands.js';
 import { composeServices } from './support/compose-stack.js';
 
@@ -36,6 +36,16 @@ describe('docker-compose.yml', () => {
     const { delayMs, timeoutMs } = parseConfig(text, environment, VENDORS).server.drain;
     const [, minutes, seconds] = /^(\d+)m(\d+)s$/.exec(stop_grace_period) ?? [];
     expect((Number(minutes) * 60 + Number(seconds)) * 1000).toBeGreaterThan(delayMs + timeoutMs);
+  });
+
+  it.each([
+    [200, 0],
+    [503, 1],
+  ])('has a health check that turns a %i into the exit code %i', async (status, code) => {
+    const { url } = await startHttpServer((_, response) => response.writeHead(status).end());
+    const [, program, ...args] = services['gateway-2'].healthcheck.test;
+    const here = args.map((arg) => arg.replace('http://127.0.0.1:8080', url));
+    expect(await startProcess(program, here).exited).toMatchObject({ code });
   });
 
   it("starts the simulator with a command that works, and that the guide's switch reaches", async () => {

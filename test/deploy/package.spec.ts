@@ -1,9 +1,10 @@
-import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { freePort, startProcess, startRedis, tempDir } from '../support/index.js';
 import { inRepo, run, SETUP_TIMEOUT_MS } from './support/commands.js';
+import { buildImage, canBuildImages } from './support/image.js';
 
 jest.setTimeout(SETUP_TIMEOUT_MS);
 
@@ -25,19 +26,20 @@ beforeAll(async () => {
   await git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Copy');
 });
 
-async function install(specifier: string): Promise<string> {
+async function install(specifier: string) {
   const project = tempDir();
   writeFileSync(join(project, 'package.json'), '{ "private": true }');
   await npm(project, 'install', specifier);
-  return join(project, 'node_modules/.bin/seawall');
+  const program = join(project, 'node_modules/.bin/seawall');
+  return (args, env) => startProcess(program, args, { cwd: tempDir(), env });
 }
 
 /** Runs `seawall dev` on a real Redis, so that the Lua scripts and the console's files are needed too. */
-async function expectToWork(program: string, args: string[] = [], cwd = tempDir()) {
+async function expectToWork(start) {
   const [port, opsPort] = [await freePort(), await freePort()];
   const ports = ['--port', String(port), '--ops-port', String(opsPort)];
   const env = { REDIS_URL: (await startRedis()).url };
-  const seawall = startProcess(program, [...args, 'dev', ...ports], { cwd, env });
+  const seawall = start(['dev', ...ports], env);
   await seawall.until(async () => (await fetch(`http://127.0.0.1:${port}/health/ready`)).ok);
 
   const response = await fetch(`http://127.0.0.1:${port}/api/chat`, {
@@ -65,29 +67,13 @@ describe('Seawall outside the checkout', () => {
     await expectToWork(await install(`git+${pathToFileURL(source)}`));
   });
 
-  it("answers when the Dockerfile's steps are replayed in a folder", async () => {
-    const stages: string[] = [];
-    let entrypoint: string[] = [];
-    for (const line of readFileSync(inRepo('Dockerfile'), 'utf8').split('\n')) {
-      const [instruction, ...words] = line.split(' ');
-      if (instruction === 'FROM') stages.unshift(tempDir());
-      if (instruction === 'COPY') copyInto(stages, words);
-      if (instruction === 'RUN') {
-        await run('sh', ['-c', words.join(' ')], { cwd: stages[0], env: npmEnv });
-      }
-      if (instruction === 'ENTRYPOINT') entrypoint = JSON.parse(words.join(' '));
-    }
-    expect(existsSync(join(stages[0], 'node_modules/typescript'))).toBe(false);
-    await expectToWork(process.execPath, entrypoint.slice(1), stages[0]);
+  // It comes after the installs above, which fill the cache that its `npm ci` reads.
+  (canBuildImages ? it : it.skip)('answers from the image that the Dockerfile builds', async () => {
+    const image = await buildImage(source);
+    const inImage = (script) => image.run('node', '--print', script);
+    expect(await inImage('process.getuid()')).toBe('1000');
+    expect(await inImage('fs.existsSync("node_modules/typescript")')).toBe('false');
+    expect(await inImage('fs.readdirSync(".")')).toBe("[ 'dist', 'node_modules', 'package.json' ]");
+    await expectToWork(image.start);
   });
 });
-
-function copyInto([stage, earlierStage]: string[], words: string[]) {
-  const fromBuild = words[0].startsWith('--from');
-  const target = words.at(-1) as string;
-  for (const path of words.slice(fromBuild ? 1 : 0, -1)) {
-    const file = path.replace(/^\/app\//, '');
-    const destination = join(stage, target.endsWith('/') ? target + file : target);
-    cpSync(join(fromBuild ? earlierStage : source, file), destination, { recursive: true });
-  }
-}
