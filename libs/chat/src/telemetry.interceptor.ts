@@ -22,6 +22,9 @@ export class TelemetryInterceptor {
       error = toGatewayError(thrown, this.log);
       responder.fail(error);
     }
+    // The other replies that are ready go out first. A socket write between any two records would
+    // push this code out of the CPU's caches each time.
+    await Promise.resolve();
     exchange.finish();
     const { api, status } = responder;
     this.hooks.finish({ exchange, api: api.name, status, error, headers });

@@ -174,13 +174,16 @@ export class UpstreamCall implements RunningCall, Dispatcher.DispatchHandler {
   /**
    * undici hands over each HTTP chunk by itself, and those that come together are read as one. A
    * trickle waits for the end of the event loop's pass. A burst waits only for the end of its network
-   * read, or every stream's burst would be held at once, and no slow caller could pause it.
+   * read, or every stream's burst would be held at once, and no slow caller could pause it. A burst
+   * that ends the reply has nothing left to pause, and waits as a trickle does.
    */
   private readSoon(chunk: Buffer): void {
     if (this.unread.push(chunk) === 1) this.atEndOfPass(() => this.readUnread());
     const unreadBytes = this.bytes - this.bytesRead;
     if (unreadBytes > BURST_BYTES && unreadBytes - chunk.length <= BURST_BYTES) {
-      queueMicrotask(() => this.guarded(() => this.readUnread()));
+      queueMicrotask(() => {
+        if (!this.closed) this.guarded(() => this.readUnread());
+      });
     }
   }
 
