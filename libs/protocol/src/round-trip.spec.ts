@@ -26,6 +26,9 @@ const meaning = ({ model, parts, finish, usage }: Answer) => ({
   tokens: usage && addUsage(usage, NO_USAGE),
 });
 
+/** It reads each long text as a string. */
+const asJson = (value) => JSON.parse(JSON.stringify(value));
+
 const schema = name.map((key) => ({
   type: 'object',
   properties: { [key]: { type: 'string' } },
@@ -54,7 +57,7 @@ describe.each(CALLERS)('the %s codec', (dialect) => {
       fc.property(neutralRequest, (neutral) => {
         const request = { ...requestOf('chat'), ...neutral, dialect: 'simple', body: undefined };
         const decoded = CODECS[dialect].decode(bodyOf(callOf(request, dialect).sent), {});
-        expect(decoded).toMatchObject(JSON.parse(JSON.stringify(neutral)));
+        expect(asJson(decoded)).toMatchObject(asJson(neutral));
         expect(decoded.nativeFeatures).toEqual([]);
       }),
       RUNS,

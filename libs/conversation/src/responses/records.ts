@@ -1,6 +1,6 @@
 // The stored form of a response. Released versions of it must keep opening: see docs/agents.md.
 import { hash } from 'node:crypto';
-import { stringifyInPieces, type JsonObject } from '#core';
+import { BodyWriter, type JsonObject } from '#core';
 import type { IssuedItem } from '#protocol';
 import type { Value } from './response.store.js';
 
@@ -20,10 +20,12 @@ export interface StoredRecord {
   readonly input?: { readonly runs: readonly string[]; readonly rest: readonly IssuedItem[] };
 }
 
+const jsonOf = (value: unknown) => new BodyWriter().json(value).toString();
+
 export const recordName = (id: string) => `id ${id}`;
 
 export function recordValue(id: string, record: StoredRecord): Value {
-  return { name: recordName(id), text: stringifyInPieces(record).join('') };
+  return { name: recordName(id), text: jsonOf(record) };
 }
 
 export function outputOf({ output }: JsonObject): JsonObject[] {
@@ -42,7 +44,7 @@ export function inRuns(
   let start = 0;
   while (items.length - start >= SHORTEST_RUN) {
     const end = start + 2 ** Math.floor(Math.log2(items.length - start));
-    const text = stringifyInPieces(items.slice(start, end)).join('');
+    const text = jsonOf(items.slice(start, end));
     runs.push({ name: `run ${owner} ${hash('sha256', text, 'base64url')}`, text });
     start = end;
   }

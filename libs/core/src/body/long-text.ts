@@ -1,67 +1,132 @@
-import { randomUUID } from 'node:crypto';
 import type { RequestBytes } from './request-bytes.js';
 
 /** Text from a request. `String(text)` reads either kind. */
 export type Text = string | LongText;
 
-/** Part of a JSON text, as characters or as their UTF-8. */
-export type JsonPiece = string | Buffer;
+/** Takes what stands between a string's quotes in JSON. */
+export interface TextSink {
+  /** Bytes that are JSON already. */
+  copy(source: Buffer, start: number, end: number): void;
+  escape(text: string): void;
+}
 
-/** Stands in for a long text in JSON. No caller can know it, so no caller's text is taken for one. */
-export const LONG_TEXT_MARK = `${randomUUID()}:`;
-
+const SPACE = 0x20;
 const BACKSLASH = 0x5c;
 const LETTER_U = 0x75;
+const DELETE = 0x7f;
 const NOT_BLANK = /\S/;
 /** Few texts open with more white space than this, so few are decoded whole to find a word. */
 const LIKELY_INDENT = 24;
 
-/** Set while `stringifyInPieces` runs. */
-let marked: LongText[] | undefined;
-
 /**
  * A long string of a request, left in the caller's bytes. Nearly all of a large request is such
  * strings, and the gateway mostly just moves them to the provider's body. Decoding one and encoding
- * it again would cost more than the rest of the call.
+ * it again would cost more than the rest of the call. Reading one throws once the request has ended.
  */
-export class LongText {
+export abstract class LongText {
+  /** Of the decoded text, in UTF-16 units and in UTF-8. */
+  abstract readonly length: number;
+  abstract readonly bytes: number;
+
+  abstract get isBlank(): boolean;
+
+  abstract toString(): string;
+
+  abstract writeTo(sink: TextSink): void;
+
+  /** The first characters: `count` of them if they are ASCII, else fewer. */
+  abstract opening(count: number): string;
+
+  /** All but the first `count` characters, which must be ASCII and within the `opening`. */
+  abstract slice(count: number): Text;
+
+  toJSON(): string {
+    return this.toString();
+  }
+}
+
+/** One string of a body. `start` and `end` enclose what stands between its quotes, which must be valid. */
+export class BodyText extends LongText {
   constructor(
-    readonly owner: RequestBytes,
-    private readonly json: readonly JsonPiece[],
-    /** Of the decoded text, in UTF-16 units and in UTF-8. */
+    private readonly owner: RequestBytes,
+    readonly start: number,
+    readonly end: number,
     readonly length: number,
     readonly bytes: number,
-  ) {}
+  ) {
+    super();
+  }
 
-  /** What stands between the quotes in JSON: valid, and cut only between characters. Throws once the request has ended. */
-  get pieces(): readonly JsonPiece[] {
-    this.owner.assertReadable();
-    return this.json;
+  get isBlank(): boolean {
+    const first = this.owner.bytes[this.start] ?? 0;
+    if (first > SPACE && first < DELETE && first !== BACKSLASH) return false;
+    return !NOT_BLANK.test(this.opening(LIKELY_INDENT)) && !NOT_BLANK.test(this.toString());
   }
 
   toString(): string {
-    return unescapeJson(this.pieces.join(''));
+    return unescapeJson(this.owner.bytes.toString('utf8', this.start, this.end));
   }
 
-  toJSON(): string {
-    if (!marked) return this.toString();
-    marked.push(this);
-    return LONG_TEXT_MARK;
+  writeTo(sink: TextSink): void {
+    sink.copy(this.owner.bytes, this.start, this.end);
   }
 
-  /** The first characters: `count` of them if they are ASCII, else fewer. */
   opening(count: number): string {
-    const [first = ''] = this.pieces;
-    const json = typeof first === 'string' ? Buffer.from(first) : first;
-    return unescapeJson(json.toString('utf8', 0, offsetAfter(json, count)));
+    return unescapeJson(this.owner.bytes.toString('utf8', this.start, this.offsetAfter(count)));
   }
 
-  /** All but the first `count` characters, which must be ASCII and within the `opening`. */
   slice(count: number): LongText {
-    const [first = '', ...rest] = this.pieces;
-    const json = typeof first === 'string' ? Buffer.from(first) : first;
-    const pieces = [json.subarray(offsetAfter(json, count)), ...rest];
-    return new LongText(this.owner, pieces, this.length - count, this.bytes - count);
+    const { owner, end, length, bytes } = this;
+    return new BodyText(owner, this.offsetAfter(count), end, length - count, bytes - count);
+  }
+
+  /** The place after `count` bytes or escapes, or at the end of the character that it falls in. */
+  private offsetAfter(count: number): number {
+    const json = this.owner.bytes;
+    let at = this.start;
+    for (let left = count; left > 0 && at < this.end; left--) {
+      if (json[at] !== BACKSLASH) at++;
+      else at += json[at + 1] === LETTER_U ? 6 : 2;
+    }
+    while (((json[at] ?? 0) & 0xc0) === 0x80) at++;
+    return at;
+  }
+}
+
+class JoinedText extends LongText {
+  readonly length: number = 0;
+  readonly bytes: number = 0;
+
+  constructor(private readonly texts: readonly Text[]) {
+    super();
+    for (const text of texts) {
+      this.length += text.length;
+      this.bytes += bytesOf(text);
+    }
+  }
+
+  get isBlank(): boolean {
+    return this.texts.every(isBlank);
+  }
+
+  toString(): string {
+    return this.texts.join('');
+  }
+
+  writeTo(sink: TextSink): void {
+    for (const text of this.texts) {
+      if (typeof text === 'string') sink.escape(text);
+      else text.writeTo(sink);
+    }
+  }
+
+  opening(count: number): string {
+    const [first = ''] = this.texts;
+    return typeof first === 'string' ? first.slice(0, count) : first.opening(count);
+  }
+
+  slice(count: number): Text {
+    return joinTexts(this.texts.map((text, index) => (index === 0 ? text.slice(count) : text)));
   }
 }
 
@@ -71,9 +136,8 @@ export function isText(value: unknown): value is Text {
 
 /** A text that is empty, or all white space. */
 export function isBlank(text: unknown): boolean {
-  if (!isText(text)) return false;
-  if (typeof text !== 'string' && NOT_BLANK.test(text.opening(LIKELY_INDENT))) return false;
-  return !NOT_BLANK.test(String(text));
+  if (typeof text === 'string') return !NOT_BLANK.test(text);
+  return text instanceof LongText && text.isBlank;
 }
 
 export function bytesOf(text: Text): number {
@@ -83,45 +147,12 @@ export function bytesOf(text: Text): number {
 /** `Array.join`, with no long text decoded. */
 export function joinTexts(texts: readonly Text[], separator = ''): Text {
   if (texts.length <= 1) return texts[0] ?? '';
-  const owner = texts.find((text) => typeof text !== 'string')?.owner;
-  if (!owner) return texts.join(separator);
-  const pieces: JsonPiece[] = [];
-  let [length, bytes] = [0, 0];
-  for (const text of texts.flatMap((next, index) => (index > 0 ? [separator, next] : [next]))) {
-    if (typeof text !== 'string') for (const piece of text.pieces) pieces.push(piece);
-    else if (text !== '') pieces.push(JSON.stringify(text).slice(1, -1));
-    length += text.length;
-    bytes += bytesOf(text);
-  }
-  return new LongText(owner, pieces, length, bytes);
-}
-
-/** `JSON.stringify`, with each long text as the pieces that it came in. */
-export function stringifyInPieces(value: unknown): JsonPiece[] {
-  const texts: LongText[] = (marked = []);
-  try {
-    const json = JSON.stringify(value);
-    if (texts.length === 0) return [json];
-    return json
-      .split(LONG_TEXT_MARK)
-      .flatMap((between, index) => [between, ...(texts[index]?.pieces ?? [])]);
-  } finally {
-    marked = undefined;
-  }
+  if (texts.every((text) => typeof text === 'string')) return texts.join(separator);
+  const all = texts.flatMap((text, index) => (index > 0 ? [separator, text] : [text]));
+  return new JoinedText(all.filter((text) => text !== ''));
 }
 
 /** Decodes what stands between the quotes of a valid JSON string. */
 export function unescapeJson(json: string): string {
   return json.includes('\\') ? (JSON.parse(`"${json}"`) as string) : json;
-}
-
-/** The place after `count` bytes or escapes, or at the end of the character that it falls in. */
-function offsetAfter(json: Buffer, count: number): number {
-  let at = 0;
-  for (let left = count; left > 0 && at < json.length; left--) {
-    if (json[at] !== BACKSLASH) at++;
-    else at += json[at + 1] === LETTER_U ? 6 : 2;
-  }
-  while (((json[at] ?? 0) & 0xc0) === 0x80) at++;
-  return at;
 }

@@ -2,11 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import {
   invalidRequest,
   unescapeJson,
+  type BodyText,
   type JsonBody,
   type JsonObject,
   type RequestBytes,
 } from '#core';
-import { childSpans, endOfKey, ScanCounts, type FoundText, type Span } from './json-scanner.js';
+import { childSpans, endOfKey, ScanCounts, type Span } from './json-scanner.js';
 import { withMarks, withoutMarks } from './long-strings.js';
 import { countMembers, findRepeatedName } from './repeated-names.js';
 
@@ -14,6 +15,8 @@ const BYTE_ORDER_MARK = '\uFEFF';
 const MAX_FIELDS = 1000;
 /** Twice the text that the largest window holds. Images and files are long strings, which are not parsed. */
 const MAX_PARSED_BYTES = 8 * 2 ** 20;
+/** Each string takes time to keep track of, so only one of this length is free. */
+const UNCOUNTED_STRING_BYTES = 512;
 const BYTES_A_VALUE = 100;
 const LONGEST_NAME_SHOWN = 64;
 const OPENS_AN_OBJECT = /^\s*\{/;
@@ -25,12 +28,15 @@ export function parseJsonBody(source: RequestBytes): JsonBody {
     throw invalidRequest('The request body is not valid JSON: it is not UTF-8.');
   }
   // The scan goes first, since parsing megabytes of brackets takes far more memory than they do.
-  const longTexts: FoundText[] = [];
+  const longTexts: BodyText[] = [];
   const counts = new ScanCounts({ owner: source, found: longTexts });
   const spans = childSpans(bytes, 0, MAX_FIELDS, counts);
   if (typeof spans === 'string') throw invalidRequest(`The request body ${spans}.`);
-  const longBytes = longTexts.reduce((sum, { span: [start, end] }) => sum + end - start, 0);
-  if (bytes.length - longBytes > MAX_PARSED_BYTES) {
+  const countedBytes = longTexts.reduce(
+    (left, { start, end }) => (end - start >= UNCOUNTED_STRING_BYTES ? left - (end - start) : left),
+    bytes.length,
+  );
+  if (countedBytes > MAX_PARSED_BYTES) {
     throw invalidRequest('The request body has more than 8 MB outside its long strings.');
   }
   const text = withoutByteOrderMark(withMarks(bytes, longTexts));
@@ -50,7 +56,7 @@ export function parseJsonBody(source: RequestBytes): JsonBody {
   for (const span of spans) members.set(keyOf(bytes, span), span);
   const { values } = counts;
   // Long strings stay in the bytes. The rest is held as strings, and again in a translation.
-  return { value, source, members, values, parsedBytes: 2 * text.length + values * BYTES_A_VALUE };
+  return { value, source, members, values, parsedBytes: 2 * countedBytes + values * BYTES_A_VALUE };
 }
 
 function parse(text: string, bytes: Buffer): JsonObject {

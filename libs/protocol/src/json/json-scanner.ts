@@ -1,4 +1,4 @@
-import { LongText, type RequestBytes } from '#core';
+import { BodyText, type RequestBytes } from '#core';
 import { BACKSLASH, QUOTE, StringScanner } from './string-scanner.js';
 
 export const MAX_DEPTH = 128;
@@ -21,13 +21,7 @@ export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
 
 /** A shorter string is decoded sooner than it is kept track of. */
-const LONG_TEXT_BYTES = 512;
-
-export interface FoundText {
-  /** With its quotes. */
-  readonly span: Span;
-  readonly text: LongText;
-}
+const LONG_TEXT_BYTES = 64;
 
 /** What scans have come across. The limits hold for all scans that share these counts. */
 export class ScanCounts {
@@ -37,7 +31,7 @@ export class ScanCounts {
   nameBytes = 0;
 
   /** `longTexts`, if given, collects the long string values that are valid, at any depth. */
-  constructor(readonly longTexts?: { readonly owner: RequestBytes; readonly found: FoundText[] }) {}
+  constructor(readonly longTexts?: { readonly owner: RequestBytes; readonly found: BodyText[] }) {}
 
   /** The limit that has been passed, in words, or ''. */
   get excess(): string {
@@ -83,10 +77,10 @@ export function childSpans(
       at = strings.closingQuote(at);
       const isLong = at - opening > LONG_TEXT_BYTES;
       if (longTexts && isLong && strings.isValid && endsValue(bytes, at + 1)) {
-        const content = bytes.subarray(opening + 1, at);
-        const size = strings.sizeOf(content);
-        const text = new LongText(longTexts.owner, [content], size.length, size.bytes);
-        longTexts.found.push({ span: [opening, at + 1], text });
+        const size = strings.sizeOf(opening + 1, at);
+        longTexts.found.push(
+          new BodyText(longTexts.owner, opening + 1, at, size.length, size.bytes),
+        );
       }
     } else if (byte === COLON) {
       counts.nameBytes += end - opening;

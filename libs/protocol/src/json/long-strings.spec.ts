@@ -24,7 +24,7 @@ const padding = fc.constantFrom(
 const opening = fc.constantFrom('', 'data:image/png;base64,', 'data:image\\/png;base64,', ' ');
 /** JSON text, not a value, so that it has escapes, repeated keys and spaces as callers write them. */
 const string = fc
-  .tuple(opening, padding, fc.constantFrom(1, 400, 1100, 1100, 70_000), padding)
+  .tuple(opening, padding, fc.constantFrom(1, 20, 400, 1100, 1100, 70_000), padding)
   .map(([start, piece, count, end]) => `"${start}${piece.repeat(count)}${end}"`);
 const key = fc.oneof(
   { weight: 6, arbitrary: fc.constantFrom('"a"', '"text"', '"content"', '"7"', '"__proto__"') },

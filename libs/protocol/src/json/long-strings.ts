@@ -1,6 +1,9 @@
 // A body is parsed with a mark in the place of each long string, and the marks are then replaced.
-import { LONG_TEXT_MARK } from '#core';
-import type { FoundText } from './json-scanner.js';
+import { randomBytes } from 'node:crypto';
+import { BodyWriter, type BodyText } from '#core';
+
+/** No caller can know it, so no caller's text is taken for one. */
+const MARK = randomBytes(9).toString('base64url');
 
 /** The members that hold a prompt's bulk. Their readers take a `LongText`; all others get a string. */
 const BULKY = new Set([
@@ -10,19 +13,23 @@ const BULKY = new Set([
 /** Those that may be a list of texts. */
 const BULKY_LISTS = new Set(['input', 'prompt', 'documents']);
 
-export function withMarks(bytes: Buffer, found: readonly FoundText[]): string {
-  let [json, at] = ['', 0];
-  found.forEach(({ span: [start, end] }, index) => {
-    json += `${bytes.toString('utf8', at, start)}"${LONG_TEXT_MARK}${index}"`;
+export function withMarks(bytes: Buffer, found: readonly BodyText[]): string {
+  if (found.length === 0) return bytes.toString();
+  const writer = new BodyWriter();
+  let at = 0;
+  found.forEach(({ start, end }, index) => {
+    writer.copy(bytes, at, start);
+    writer.escape(MARK + index);
     at = end;
   });
-  return json + bytes.toString('utf8', at);
+  writer.copy(bytes, at);
+  return writer.toString();
 }
 
 /** `value` is a member of that name, or an item of a list. It is changed in place, unless it is a mark. */
-export function withoutMarks(value: unknown, found: readonly FoundText[], name = ''): unknown {
-  if (typeof value === 'string' && value.startsWith(LONG_TEXT_MARK)) {
-    const text = found[Number(value.slice(LONG_TEXT_MARK.length))]?.text;
+export function withoutMarks(value: unknown, found: readonly BodyText[], name = ''): unknown {
+  if (typeof value === 'string' && value.startsWith(MARK)) {
+    const text = found[Number(value.slice(MARK.length))];
     return BULKY.has(name) ? text : String(text);
   }
   if (Array.isArray(value)) {

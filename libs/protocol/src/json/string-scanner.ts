@@ -70,8 +70,9 @@ export class StringScanner {
     return bytes.length;
   }
 
-  /** What the last string decodes to, given all that stands between its quotes. */
-  sizeOf(content: Buffer): { length: number; bytes: number } {
+  /** What the last string decodes to, given the span between its quotes. */
+  sizeOf(start: number, end: number): { length: number; bytes: number } {
+    const content = this.bytes.subarray(start, end);
     const bytes = content.length - this.spareBytes;
     return { length: unitsOf(content) - this.spareBytes - this.wideBytes, bytes };
   }

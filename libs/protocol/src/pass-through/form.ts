@@ -12,11 +12,10 @@ import {
   isText,
   RequestBytes,
   type JsonObject,
-  type JsonPiece,
+  BodyWriter,
   type Upload,
 } from '#core';
 import type { ProviderCall } from '../codec.js';
-import { assemble } from '../json/json-splice.js';
 import { asCount, asObject, asText } from '../json/json-values.js';
 
 const MAX_PARTS = 500;
@@ -83,26 +82,26 @@ export function writeForm(
 ): Pick<ProviderCall, 'body' | 'headers'> {
   source.assertReadable();
   const boundary = randomUUID();
-  const pieces: JsonPiece[] = [];
+  const writer = new BodyWriter();
   for (const [name, values] of Object.entries(fields)) {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`;
     for (const value of values === undefined ? [] : [values].flat()) {
       if (isText(value)) {
-        pieces.push(`${head}\r\n\r\n${String(value)}\r\n`);
+        writer.text(`${head}\r\n\r\n${String(value)}\r\n`);
         continue;
       }
       const { filename, type, place } = asObject(value);
       const label = MEDIA_TYPE.exec(asText(type) ?? '')?.[0] ?? 'application/octet-stream';
       const named = `${head}; filename=${quoted(asText(filename) ?? 'upload')}`;
-      pieces.push(
-        `${named}\r\nContent-Type: ${label}\r\n\r\n`,
-        files[asCount(place)] ?? '',
-        '\r\n',
-      );
+      const file = files[asCount(place)];
+      writer.text(`${named}\r\nContent-Type: ${label}\r\n\r\n`);
+      if (file) writer.copy(file);
+      writer.text('\r\n');
     }
   }
+  writer.text(`--${boundary}--\r\n`);
   return {
-    body: assemble([...pieces, `--${boundary}--\r\n`]),
+    body: writer.finish(),
     headers: { 'content-type': `multipart/form-data; boundary=${boundary}` },
   };
 }

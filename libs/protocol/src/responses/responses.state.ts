@@ -6,7 +6,7 @@ import {
   RequestBytes,
   sizeOfMessages,
   sizeOfText,
-  stringifyInPieces,
+  BodyWriter,
   type ChatRequest,
   type JsonObject,
   type PromptSize,
@@ -55,11 +55,7 @@ export function withInput(
     issuer === providerId ? item : disowned(asObject(item)),
   );
   const members = { ...request.body?.value, previous_response_id: undefined, input };
-  const bytes = Buffer.concat(
-    stringifyInPieces(members).map((piece) =>
-      typeof piece === 'string' ? Buffer.from(piece) : piece,
-    ),
-  );
+  const bytes = new BodyWriter().json(members).toBuffer();
   const { operation, headers, sessionHeaders } = request;
   const body = operation.parseBody(RequestBytes.of(bytes));
   return decodeResponsesRequest(operation, body, { ...headers, ...sessionHeaders });
