@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import { Command, Option } from 'commander';
 import { ensureTool } from '../scripts/tools.js';
 import { startFloorTarget } from './baselines.js';
+import { streamsACore } from './capacity.js';
 import { leaveTheNetwork, takeCores } from './isolation.js';
 import { measure, medianOfRounds } from './measure.js';
 import { MEMORY_RUNS } from './memory/index.js';
@@ -18,7 +19,9 @@ import { startRedis } from './support/servers.js';
 import { startUpstream } from './upstream.js';
 
 const TARGETS = ['seawall', 'portkey', 'floor'];
-const NAMES = [...SCENARIOS.map(({ name }) => name), ...Object.keys(MEMORY_RUNS)];
+/** These start their own targets, and give rows for the table of goals. */
+const OWN_RUNS = { 'streams-a-core': streamsACore, ...MEMORY_RUNS };
+const NAMES = [...SCENARIOS.map(({ name }) => name), ...Object.keys(OWN_RUNS)];
 
 const flags = new Command('npm run bench --')
   .description(`Without options, runs ${HEADLINE.join(', ')}. Linux only.`)
@@ -90,9 +93,9 @@ async function benchOn(rig) {
   while (rounds.length < flags.rounds) rounds.push(await measureScenarios(rig, label));
   const results = medianOfRounds(rounds);
   const checks = [];
-  for (const name of names.filter((one) => one in MEMORY_RUNS)) {
+  for (const name of names.filter((one) => one in OWN_RUNS)) {
     console.error(`${label}: ${name}`);
-    checks.push(...(await MEMORY_RUNS[name](rig, flags.seconds)));
+    checks.push(...(await OWN_RUNS[name](rig, flags.seconds)));
   }
   const setting = `${cpus()[0].model}; Portkey ${PORTKEY_VERSION}; medians of ${timing.runs} runs of ${timing.seconds} s; rounds: ${flags.rounds}.`;
   const text = `## Node ${version}\n\n${setting}\n\n${report(results, checks)}\n`;
@@ -105,7 +108,10 @@ await runAndExit(async () => {
     throw new Error('The benchmark reads /proc, so it needs Linux.');
   }
   await Promise.all(['wrk', 'redis-server'].map(ensureTool));
-  if (targetNames.includes('portkey') && scenarios.length > 0) {
+  if (
+    (targetNames.includes('portkey') && scenarios.length > 0) ||
+    names.includes('streams-a-core')
+  ) {
     await installPortkey();
     await leaveTheNetwork();
   }

@@ -90,8 +90,8 @@ function comparisons(results) {
 function goalRow({ measure, value, unit = '', goal, least, higherIsBetter }) {
   const meets = (bar) => (higherIsBetter ? value >= bar : value <= bar);
   const verdict = () => {
-    if (least === undefined) return '';
-    if (!meets(least)) return 'FALLS SHORT';
+    if ((least ?? goal) === undefined) return '';
+    if (!meets(least ?? goal)) return 'FALLS SHORT';
     return meets(goal ?? least) ? 'met' : 'least met';
   };
   const cell = (number) => (number === undefined ? '' : figure(number) + unit);
