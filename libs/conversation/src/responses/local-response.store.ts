@@ -33,7 +33,7 @@ export class LocalResponseStore implements ResponseStore {
       const bytes = bytesOfValues([value]);
       this.values.set(
         value.name,
-        { text: value.text, holder, bytes },
+        { text: value.json.toString(), holder, bytes },
         { ttl: config.memory.ttlMs },
       );
       this.shares.add(holder, bytes);

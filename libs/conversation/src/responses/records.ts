@@ -20,12 +20,12 @@ export interface StoredRecord {
   readonly input?: { readonly runs: readonly string[]; readonly rest: readonly IssuedItem[] };
 }
 
-const jsonOf = (value: unknown) => new BodyWriter().json(value).toString();
+const jsonOf = (value: unknown) => new BodyWriter().json(value).toBuffer();
 
 export const recordName = (id: string) => `id ${id}`;
 
 export function recordValue(id: string, record: StoredRecord): Value {
-  return { name: recordName(id), text: jsonOf(record) };
+  return { name: recordName(id), json: jsonOf(record) };
 }
 
 export function outputOf({ output }: JsonObject): JsonObject[] {
@@ -44,8 +44,8 @@ export function inRuns(
   let start = 0;
   while (items.length - start >= SHORTEST_RUN) {
     const end = start + 2 ** Math.floor(Math.log2(items.length - start));
-    const text = jsonOf(items.slice(start, end));
-    runs.push({ name: `run ${owner} ${hash('sha256', text, 'base64url')}`, text });
+    const json = jsonOf(items.slice(start, end));
+    runs.push({ name: `run ${owner} ${hash('sha256', json, 'base64url')}`, json });
     start = end;
   }
   return { runs, rest: items.slice(start) };

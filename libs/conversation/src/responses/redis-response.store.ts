@@ -75,8 +75,8 @@ export class RedisResponseStore implements ResponseStore {
   ): Promise<boolean> {
     const replies = await this.transfers.move(holder, bytesOfValues(values), (redis) =>
       Promise.all(
-        values.map(({ name, text }) =>
-          redis.set(this.keys.response(name), text, 'PX', memory.ttlMs),
+        values.map(({ name, json }) =>
+          redis.set(this.keys.response(name), json, 'PX', memory.ttlMs),
         ),
       ),
     );

@@ -9,7 +9,8 @@ const OVERHEAD_BYTES = 150;
 
 export interface Value {
   readonly name: string;
-  readonly text: string;
+  /** As bytes, since a conversation is hashed on every turn but seldom written. */
+  readonly json: Buffer;
 }
 
 /** Texts by name, each kept for `memory.ttl` within its holder's share. */
@@ -36,5 +37,5 @@ export abstract class ResponseStore {
 }
 
 export function bytesOfValues(values: readonly Value[]): number {
-  return values.reduce((sum, { text }) => sum + Buffer.byteLength(text) + OVERHEAD_BYTES, 0);
+  return values.reduce((sum, { json }) => sum + json.length + OVERHEAD_BYTES, 0);
 }
