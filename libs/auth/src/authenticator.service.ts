@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config';
-import { GatewayError, Log, type Caller } from '#core';
+import { GatewayError, Log, unavailable, type Caller } from '#core';
 import { ANONYMOUS, callerOfKey, onBehalfOf, type Check } from './callers.js';
 import {
   bearerOf,
@@ -112,7 +112,7 @@ export class Authenticator {
     // Clients give up on a 401, and retry a 503, which another replica may then take.
     if (problem === undefined && mayBeStored && !this.registry.isLoaded) {
       const message = 'This replica has not been able to read the keys yet. Try again shortly.';
-      throw new GatewayError('overloaded', message, { retryAfterMs: 1000 });
+      throw unavailable(message);
     }
     return this.throttle.refuse(problem ?? 'The API key is not valid.', remoteAddress);
   }

@@ -22,7 +22,7 @@ const STATUS = {
   stream_interrupted: 502,
   /** The model kept calling the gateway's tools and never answered. */
   too_many_tool_rounds: 502,
-  /** The global limit is spent, or Redis is down under `whenDown: reject`. */
+  /** The global limit is spent, or the replica lacks something that the request needs, such as Redis. */
   overloaded: 503,
   no_model_available: 503,
   timeout: 504,
@@ -68,6 +68,11 @@ export class GatewayError extends Error {
 
 export function invalidRequest(message: string, param?: string): GatewayError {
   return new GatewayError('invalid_request', message, { param });
+}
+
+/** For a state that soon passes, or that another replica may not be in. */
+export function unavailable(message: string): GatewayError {
+  return new GatewayError('overloaded', message, { retryAfterMs: 1000 });
 }
 
 /** No model answered, through no fault of the caller's: a stale or static answer may stand in. */

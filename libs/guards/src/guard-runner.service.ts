@@ -2,7 +2,7 @@ import { setImmediate as nextPass } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import type { PatternGuard, Route, ServiceGuard } from '#config';
-import { GatewayError, Guards, Log, type Caller } from '#core';
+import { GatewayError, Guards, Log, unavailable, type Caller } from '#core';
 import type { Finding } from './finders.js';
 import { askService } from './guard-service.js';
 
@@ -57,11 +57,7 @@ export class GuardRunner extends Guards {
         );
       case 'fail':
         this.log.warn({ guard: guard.name, cause: verdict.cause }, 'guard failed');
-        throw new GatewayError(
-          'overloaded',
-          `The guard "${guard.name}" could not check this: ${verdict.cause}.`,
-          { retryAfterMs: 1000 },
-        );
+        throw unavailable(`The guard "${guard.name}" could not check this: ${verdict.cause}.`);
     }
   }
 

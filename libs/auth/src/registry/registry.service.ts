@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { LiveConfig } from '#config';
-import { GatewayError, Log, oneAtATime } from '#core';
+import { Log, oneAtATime, unavailable, type GatewayError } from '#core';
 import { Fleet, Keys, REGISTRY_CHANGED } from '#redis';
 import { encodeEntry, idOf, versionOf, type Entry, type VersionedEntry } from './entries.js';
 import { RegistryCopy } from './registry-copy.js';
@@ -155,5 +155,5 @@ export class Registry implements OnModuleInit, OnModuleDestroy {
 }
 
 function redisDown(message: string): GatewayError {
-  return new GatewayError('overloaded', `${message} Try again shortly.`, { retryAfterMs: 1000 });
+  return unavailable(`${message} Try again shortly.`);
 }

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Config, Model } from '#config';
 import {
-  GatewayError,
   invalidRequest,
   LimitCheck,
   sizeOfMessages,
   textOf,
-  type Exchange,
+  unavailable,
   type BufferShare,
+  type Exchange,
   type Message,
 } from '#core';
 import { SMALL_VALUE_BYTES } from '#redis';
@@ -109,9 +109,7 @@ function hold(bufferShare: BufferShare, sessionBytes: number): void {
 function reached<T>(replies: readonly (T | undefined)[]): T[] {
   const answered = replies.filter((reply) => reply !== undefined);
   if (answered.length === replies.length) return answered;
-  throw new GatewayError('overloaded', 'Sessions cannot be reached while Redis is down.', {
-    retryAfterMs: 1000,
-  });
+  throw unavailable('Sessions cannot be reached while Redis is down.');
 }
 
 function lineOf(message: Message): Transcript[number] {

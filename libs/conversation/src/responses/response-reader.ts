@@ -1,4 +1,4 @@
-import { GatewayError, type BufferShare, type Caller } from '#core';
+import { unavailable, type BufferShare, type Caller, type GatewayError } from '#core';
 import type { IssuedItem } from '#protocol';
 import { digestOf } from '#redis';
 import { outputOf, recordName, type StoredRecord } from './records.js';
@@ -8,7 +8,7 @@ export const ownerOf = ({ id }: Caller) => digestOf(id);
 
 export function unreachable(): GatewayError {
   const message = 'Stored responses cannot be reached while Redis is down.';
-  return new GatewayError('overloaded', message, { retryAfterMs: 1000 });
+  return unavailable(message);
 }
 
 /** Reads stored responses for one caller, within its share of the replica's memory. */

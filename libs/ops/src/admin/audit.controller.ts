@@ -1,7 +1,8 @@
 import { Controller, Get, Query, UseGuards } from '@nestjs/common';
+import type { JsonObject } from '#core';
 import { OpsContext } from '../ops-context.js';
 import { AdminGuard } from './admin.guard.js';
-import { parseQuery, wholeNumber, type JsonObject } from './input.js';
+import { parseQuery, wholeNumber } from './input.js';
 
 @Controller('admin/audit')
 @UseGuards(AdminGuard)

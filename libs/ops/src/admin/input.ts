@@ -1,16 +1,11 @@
 // Reads what the admin API is sent. Nothing that it does not know is ignored.
 import type { z } from 'zod';
 import { closest } from '#config';
-import { invalidRequest } from '#core';
-
-export type JsonObject = Record<string, unknown>;
-
-export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { invalidRequest, type JsonObject } from '#core';
+import { isObject } from '#protocol';
 
 export function objectBody(body: unknown): JsonObject {
-  if (isJsonObject(body)) return body;
+  if (isObject(body)) return body;
   throw invalidRequest('The body must be a JSON object.');
 }
 

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { digestOf, makeKey, type Entry, type StoredKey } from '#auth';
 import { checkKeySettings, readKeySettings, type FileKey } from '#config';
-import { GatewayError } from '#core';
+import { GatewayError, type JsonObject } from '#core';
+import { isObject } from '#protocol';
 import { OpsContext } from '../ops-context.js';
-import { isJsonObject, type JsonObject } from './input.js';
 
 const MOST_FORMER_VALUES = 10;
 
@@ -102,7 +102,7 @@ export class KeyChanges {
 /** Null removes a setting. Limits change one by one, so that raising one does not lift the others. */
 function patched(settings: JsonObject, patch: JsonObject): JsonObject {
   const merged = { ...settings, ...patch };
-  if (isJsonObject(patch.limits)) {
+  if (isObject(patch.limits)) {
     merged.limits = withoutNulls({ ...(settings.limits as object | undefined), ...patch.limits });
   }
   return withoutNulls(merged);

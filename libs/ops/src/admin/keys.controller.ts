@@ -13,10 +13,10 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import { readGraceMs, readName } from '#config';
-import { GatewayError, invalidRequest } from '#core';
+import { invalidRequest, unavailable, type JsonObject } from '#core';
 import { OpsContext } from '../ops-context.js';
 import { AdminGuard } from './admin.guard.js';
-import { objectBody, pageOf, type JsonObject } from './input.js';
+import { objectBody, pageOf } from './input.js';
 import { KeyChanges, noSuchKey } from './key-changes.service.js';
 import { KeyList } from './key-list.service.js';
 import { LastingGuard } from './lasting.guard.js';
@@ -92,10 +92,8 @@ export class KeysController {
     const isFleetWide = await this.changes.revoke(name);
     await this.gateway.audit.add({ action: 'key.revoke', name, from });
     if (isFleetWide) return;
-    throw new GatewayError(
-      'overloaded',
+    throw unavailable(
       'Redis did not answer, so the key is revoked on this replica only. The others follow once Redis is back; until then, send this to each of them.',
-      { retryAfterMs: 1000 },
     );
   }
 }

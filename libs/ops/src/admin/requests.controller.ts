@@ -1,9 +1,9 @@
 import { Controller, Get, Param, Query, UseGuards } from '@nestjs/common';
-import { GatewayError } from '#core';
+import { GatewayError, unavailable, type JsonObject } from '#core';
 import { RECORD_FILTERS, SHELF_NAMES, type FoundRecords, type RequestRecord } from '#telemetry';
 import { OpsContext } from '../ops-context.js';
 import { AdminGuard } from './admin.guard.js';
-import { parseQuery, someOf, wholeNumber, type JsonObject } from './input.js';
+import { parseQuery, someOf, wholeNumber } from './input.js';
 
 @Controller('admin/requests')
 @UseGuards(AdminGuard)
@@ -38,6 +38,6 @@ export class RequestsController {
       );
     }
     const message = 'Redis did not answer, and this replica has no such record. Try again shortly.';
-    throw new GatewayError('overloaded', message, { retryAfterMs: 1000 });
+    throw unavailable(message);
   }
 }

@@ -11,10 +11,10 @@ import {
   UseGuards,
 } from '@nestjs/common';
 import { checkTenantLimits, readLimits, readName, spellLimits, tenantNamed } from '#config';
-import { GatewayError } from '#core';
+import { GatewayError, type JsonObject } from '#core';
 import { OpsContext } from '../ops-context.js';
 import { AdminGuard } from './admin.guard.js';
-import { objectBody, pageOf, type JsonObject } from './input.js';
+import { objectBody, pageOf } from './input.js';
 import { LastingGuard } from './lasting.guard.js';
 
 @Controller('admin/tenants')

@@ -1,6 +1,6 @@
-import { invalidRequest } from '#core';
+import { invalidRequest, type JsonObject } from '#core';
 import { DAY_MS, DIMENSIONS, KEPT_DAYS, periodAt, type UsageQuery } from '#ratelimit';
-import { parseQuery, someOf, wholeNumber, type JsonObject } from './input.js';
+import { parseQuery, someOf, wholeNumber } from './input.js';
 
 const USUAL_DAYS = '31';
 const FILTERS = ['model', 'key', 'tenant', 'user', 'tag'] as const;

@@ -1,11 +1,10 @@
 import { Controller, Get, Query, Res, UseGuards } from '@nestjs/common';
 import { stringify } from 'csv-stringify/sync';
 import type { FastifyReply } from 'fastify';
-import { GatewayError, inDollars, NANOS_A_DOLLAR } from '#core';
+import { inDollars, NANOS_A_DOLLAR, unavailable, type JsonObject } from '#core';
 import type { UsageQuery, UsageReport } from '#ratelimit';
 import { OpsContext } from '../ops-context.js';
 import { AdminGuard } from './admin.guard.js';
-import type { JsonObject } from './input.js';
 import { parseUsageQuery } from './usage-query.js';
 
 const FIGURES = [
@@ -36,7 +35,7 @@ export class UsageController {
     if (!report.complete) {
       const message =
         'Redis did not answer, and a CSV could not say that it is incomplete. Try again shortly.';
-      throw new GatewayError('overloaded', message, { retryAfterMs: 1000 });
+      throw unavailable(message);
     }
     void reply
       .type('text/csv; charset=utf-8')

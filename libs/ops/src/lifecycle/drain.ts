@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LiveConfig } from '#config';
-import { GatewayError, Log } from '#core';
+import { Log, unavailable } from '#core';
 import { InFlight } from '#telemetry';
 
 const POLL_MS = 25;
@@ -53,9 +53,7 @@ export class Drain {
         { running: this.inFlight.size },
         'the drain time is over, so running requests are ended',
       );
-      const reason = new GatewayError('overloaded', 'This replica is shutting down.', {
-        retryAfterMs: 1000,
-      });
+      const reason = unavailable('This replica is shutting down.');
       for (const exchange of this.inFlight.all()) exchange.abort(reason);
       await until(performance.now() + FAREWELL_MS, () => this.isIdle(server));
     }

@@ -1,9 +1,9 @@
-const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+import type { JsonObject } from '#core';
+import { isObject } from '#protocol';
 
 /** One mapping of the other gateway's file. It remembers what has been read, so that nothing is dropped in silence. */
 export class Section {
-  private readonly entries: Record<string, unknown>;
+  private readonly entries: JsonObject;
   private readonly taken = new Set<string>();
   private readonly children = new Map<string, Section[]>();
 
@@ -11,7 +11,7 @@ export class Section {
     value: unknown,
     readonly path = '',
   ) {
-    this.entries = isMapping(value) ? value : {};
+    this.entries = isObject(value) ? value : {};
   }
 
   get names(): string[] {
@@ -66,8 +66,8 @@ export class Section {
       name,
       () =>
         this.take(name, (value) => {
-          if (isMapping(value)) return [new Section(value, path)];
-          if (!Array.isArray(value) || !value.every(isMapping)) return undefined;
+          if (isObject(value)) return [new Section(value, path)];
+          if (!Array.isArray(value) || !value.every(isObject)) return undefined;
           return value.map((item, index) => new Section(item, `${path}[${index}]`));
         }) ?? [],
     );
