@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Seawall
-  version: 0.1.0
+  version: 0.2.0
   summary: A resilience gateway for LLM traffic.
   description: >-
     The /v1 paths take the bodies of OpenAI's and Anthropic's APIs, with a route's name in `model`.

@@ -48,6 +48,12 @@ async function startDev(args = [], env) {
   return { ...dev, url, opsUrl, adminKey, answer };
 }
 
+it('npm run demo prints what the README shows', async () => {
+  const demo = startProcess(process.execPath, ['examples/outage/main.js']);
+  expect(await demo.exited).toMatchObject({ code: 0 });
+  expect(`${demo.output()}\n`).toBe(codeBlocks('README.md', 'text')[0]);
+});
+
 describe('seawall dev', () => {
   it("with nothing set runs the simulator, says so, and answers its own curl line and the manual's", async () => {
     const dev = await startDev();
