@@ -24,7 +24,6 @@ export async function createApiApplication(
     keepAliveTimeout: server.keepAliveMs,
     requestTimeout: REQUEST_TIMEOUT_MS,
     rewriteUrl,
-    skipMiddie: true,
     // A malformed URL is refused before any of Nest runs.
     frameworkErrors: (error: Error, request: FastifyRequest, reply: FastifyReply) =>
       application.get(GatewayErrorFilter).refuse(error, request, reply),

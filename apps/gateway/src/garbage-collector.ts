@@ -5,8 +5,6 @@ export function tuneGarbageCollector(): void {
   // In a burst, requests outlive a young collection. V8 would from then on put every request's objects
   // straight among the old ones, where they keep their bodies and buffers alive long after the reply.
   setFlagsFromString('--no-allocation-site-pretenuring');
-  // So little outlives a young collection that waking helper threads costs more than they save.
-  setFlagsFromString('--no-parallel-scavenge');
   // On a machine with memory to spare, V8 lets garbage grow to three times what is alive.
   setFlagsFromString('--heap-growing-percent=50');
 }

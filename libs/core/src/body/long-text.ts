@@ -10,10 +10,8 @@ export interface TextSink {
   escape(text: string): void;
 }
 
-const SPACE = 0x20;
 const BACKSLASH = 0x5c;
 const LETTER_U = 0x75;
-const DELETE = 0x7f;
 const NOT_BLANK = /\S/;
 /** Few texts open with more white space than this, so few are decoded whole to find a word. */
 const LIKELY_INDENT = 24;
@@ -27,8 +25,6 @@ export abstract class LongText {
   /** Of the decoded text, in UTF-16 units and in UTF-8. */
   abstract readonly length: number;
   abstract readonly bytes: number;
-
-  abstract get isBlank(): boolean;
 
   abstract toString(): string;
 
@@ -55,12 +51,6 @@ export class BodyText extends LongText {
     readonly bytes: number,
   ) {
     super();
-  }
-
-  get isBlank(): boolean {
-    const first = this.owner.bytes[this.start] ?? 0;
-    if (first > SPACE && first < DELETE && first !== BACKSLASH) return false;
-    return !NOT_BLANK.test(this.opening(LIKELY_INDENT)) && !NOT_BLANK.test(this.toString());
   }
 
   toString(): string {
@@ -105,10 +95,6 @@ class JoinedText extends LongText {
     }
   }
 
-  get isBlank(): boolean {
-    return this.texts.every(isBlank);
-  }
-
   toString(): string {
     return this.texts.join('');
   }
@@ -136,8 +122,9 @@ export function isText(value: unknown): value is Text {
 
 /** A text that is empty, or all white space. */
 export function isBlank(text: unknown): boolean {
-  if (typeof text === 'string') return !NOT_BLANK.test(text);
-  return text instanceof LongText && text.isBlank;
+  if (!isText(text)) return false;
+  if (typeof text !== 'string' && NOT_BLANK.test(text.opening(LIKELY_INDENT))) return false;
+  return !NOT_BLANK.test(String(text));
 }
 
 export function bytesOf(text: Text): number {

@@ -1,6 +1,8 @@
 import { invalidRequest, isText, type GatewayError, type JsonObject, type Text } from '#core';
 import { isList, isObject, isPresent } from '../json/json-values.js';
 
+/** Every name that we read is of these characters alone. */
+const PLAIN_NAME = /^[a-z\d_]*$/;
 /** No provider takes more than a few dozen stop sequences. */
 const MOST_STRINGS = 1000;
 
@@ -9,7 +11,7 @@ const MOST_STRINGS = 1000;
  * path and never quotes its value.
  */
 export class Fields {
-  /** The members whose names are not in lower case, by their names in it. Null where there is none. */
+  /** The members whose names are not plain, by their names in lower case. Null where there is none. */
   private variants?: Map<string, string> | null;
 
   constructor(
@@ -148,18 +150,9 @@ function variantsIn(object: JsonObject): Map<string, string> | null {
   let variants: Map<string, string> | null = null;
   for (const name in object) {
     // Through upper case, which is how the long s and the dotless i come to equal s and i.
-    if (!isLowerCase(name)) {
+    if (!PLAIN_NAME.test(name)) {
       (variants ??= new Map()).set(name.toUpperCase().toLowerCase(), name);
     }
   }
   return variants;
-}
-
-/** And ASCII, as every name that we read is. It runs for each name of a request, where a pattern is dear. */
-function isLowerCase(name: string): boolean {
-  for (let index = 0; index < name.length; index++) {
-    const code = name.charCodeAt(index);
-    if (code > 0x7f || (code >= 0x41 && code <= 0x5a)) return false;
-  }
-  return true;
 }

@@ -19,7 +19,7 @@ export function withMarks(bytes: Buffer, found: readonly BodyText[]): string {
   let at = 0;
   found.forEach(({ start, end }, index) => {
     writer.copy(bytes, at, start);
-    writer.escape(MARK + index);
+    writer.escape(`${MARK}${index}`);
     at = end;
   });
   writer.copy(bytes, at);

@@ -15,9 +15,6 @@ import { asText, parseObject } from '../json/json-values.js';
 import type { Quirks } from '../provider/quirks.js';
 import { MAX_MATCHED_LENGTH } from './delta-pattern.js';
 
-/** Node sends a short reply's text in one piece with its headers. */
-const SHORT_REPLY_BYTES = 4096;
-
 /** What a parser must know of the call that it reads the reply to. */
 export interface ReplyContext {
   readonly model: Model;
@@ -71,9 +68,8 @@ export abstract class ReplyParser {
 
   /** Undefined unless the body is one finished answer. */
   answer(body: Buffer, keepBody: boolean): Answer | undefined {
-    const text = body.toString();
-    const reply = parseObject(text);
-    let kept = body.length <= SHORT_REPLY_BYTES ? text : body;
+    const reply = parseObject(body.toString());
+    let kept: Buffer | string = body;
     const end = guarded(() => {
       const read = reply ? this.readWhole(reply) : 'unreadable';
       if (this.isRepaired) kept = JSON.stringify(reply);

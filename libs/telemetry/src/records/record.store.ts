@@ -6,7 +6,7 @@ const ADD = loadScript(new URL('add-records.lua', import.meta.url));
 const FIND = loadScript(new URL('find-records.lua', import.meta.url));
 
 /** A batch as it is stored. Sending one again changes nothing. */
-export type SealedBatch = readonly [id: string, text: Buffer];
+export type SealedBatch = readonly [id: string, text: string];
 
 /** Request records in Redis. They go by the connection for large values, so no admission waits for them. */
 export class RecordStore {

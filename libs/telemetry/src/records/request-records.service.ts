@@ -126,7 +126,7 @@ export class RequestRecords implements BeforeApplicationShutdown {
   }
 
   private localLines(shelf: Shelf): string[] {
-    const sent = this.inDoubt.get(shelf)?.flatMap(([, text]) => String(text).split('\n')) ?? [];
+    const sent = this.inDoubt.get(shelf)?.flatMap(([, text]) => text.split('\n')) ?? [];
     return [...sent, ...(this.unwritten.get(shelf)?.lines() ?? [])].reverse();
   }
 

@@ -15,7 +15,7 @@ export const SHELF_NAMES = Object.keys(SHELVES) as Shelf[];
 /** One owner's records of a moment, the oldest first, each a line of JSON. */
 export class Batch {
   length = 0;
-  private content: string[] | Buffer = [];
+  private content: string[] | string = [];
 
   constructor(
     readonly id: number,
@@ -27,18 +27,17 @@ export class Batch {
     if (!Array.isArray(this.content)) return false;
     this.content.push(line);
     this.length += line.length;
-    // As text, its lines would wait long enough for the collector to copy them twice.
     if (this.length > BATCH_LENGTH) this.close();
     return true;
   }
 
-  close(): Buffer {
-    if (Array.isArray(this.content)) this.content = Buffer.from(this.content.join('\n'));
+  close(): string {
+    if (Array.isArray(this.content)) this.content = this.content.join('\n');
     return this.content;
   }
 
   lines(): string[] {
-    return Array.isArray(this.content) ? this.content : String(this.content).split('\n');
+    return Array.isArray(this.content) ? this.content : this.content.split('\n');
   }
 }
 
