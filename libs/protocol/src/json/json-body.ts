@@ -7,7 +7,7 @@ import {
   type JsonObject,
   type RequestBytes,
 } from '#core';
-import { childSpans, endOfKey, ScanCounts, type Span } from './json-scanner.js';
+import { childSpans, endOfKey, LARGE_TEXT_BYTES, ScanCounts, type Span } from './json-scanner.js';
 import { withMarks, withoutMarks } from './long-strings.js';
 import { countMembers, findRepeatedName } from './repeated-names.js';
 
@@ -15,8 +15,6 @@ const BYTE_ORDER_MARK = '\uFEFF';
 const MAX_FIELDS = 1000;
 /** Twice the text that the largest window holds. Images and files are long strings, which are not parsed. */
 const MAX_PARSED_BYTES = 8 * 2 ** 20;
-/** Each string takes time to keep track of, so only one of this length is free. */
-const UNCOUNTED_STRING_BYTES = 512;
 const BYTES_A_VALUE = 100;
 const LONGEST_NAME_SHOWN = 64;
 const OPENS_AN_OBJECT = /^\s*\{/;
@@ -33,7 +31,7 @@ export function parseJsonBody(source: RequestBytes): JsonBody {
   const spans = childSpans(bytes, 0, MAX_FIELDS, counts);
   if (typeof spans === 'string') throw invalidRequest(`The request body ${spans}.`);
   const countedBytes = longTexts.reduce(
-    (left, { start, end }) => (end - start >= UNCOUNTED_STRING_BYTES ? left - (end - start) : left),
+    (left, { start, end }) => (end - start >= LARGE_TEXT_BYTES ? left - (end - start) : left),
     bytes.length,
   );
   if (countedBytes > MAX_PARSED_BYTES) {

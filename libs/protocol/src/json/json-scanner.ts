@@ -22,6 +22,9 @@ export const CLOSE_BRACE = 0x7d;
 
 /** A shorter string is decoded sooner than it is kept track of. */
 const LONG_TEXT_BYTES = 64;
+/** Past this many, only a larger string is kept track of, so that a body of many cannot stall a replica. */
+const MANY_TEXTS = 10_000;
+export const LARGE_TEXT_BYTES = 512;
 
 /** What scans have come across. The limits hold for all scans that share these counts. */
 export class ScanCounts {
@@ -75,7 +78,8 @@ export function childSpans(
     if (byte === QUOTE) {
       opening = at;
       at = strings.closingQuote(at);
-      const isLong = at - opening > LONG_TEXT_BYTES;
+      const hasMany = (longTexts?.found.length ?? 0) >= MANY_TEXTS;
+      const isLong = at - opening > (hasMany ? LARGE_TEXT_BYTES : LONG_TEXT_BYTES);
       if (longTexts && isLong && strings.isValid && endsValue(bytes, at + 1)) {
         const size = strings.sizeOf(opening + 1, at);
         longTexts.found.push(

@@ -95,6 +95,17 @@ describe('a body with long strings', () => {
     await fc.assert(measures, RUNS);
   });
 
+  it('keeps only the large ones in its bytes once it has very many, and counts the rest as parsed', () => {
+    const [short, large] = ['x'.repeat(64), 'y'.repeat(512)];
+    const { input } = bodyOf({ input: [...Array(10_001).fill(short), large] }).value;
+    expect(input.slice(-3).map((text) => [text instanceof LongText, String(text)])).toEqual([
+      [true, short],
+      [false, short],
+      [true, large],
+    ]);
+    expect(() => bodyOf({ input: Array(130_000).fill(short) })).toThrow('more than 8 MB');
+  });
+
   it('finds the end of a string wherever in a word its last escape falls', () => {
     for (const escape of ['\\"', '\\\\', '\\\\\\"', '\\ud83c', '堤', '']) {
       for (let length = 600; length < 609; length++) {
