@@ -45,4 +45,4 @@ export {
   withInput,
   type IssuedItem,
 } from './responses/responses.state.js';
-export { sseEvent } from './stream/sse.js';
+export { SSE_COMMENT, sseEvent } from './stream/sse.js';

@@ -5,7 +5,7 @@ import { RequestBytes, type BufferShare, type Caller, type JsonBody, type Operat
 import { readForm } from '#protocol';
 import { decompressed } from './decompress.js';
 
-const UNPACED_BYTES = 16 * 1024;
+const QUICKLY_PARSED_BYTES = 16 * 1024;
 /** How much parsing time a key may use before it has to wait. */
 const BURST_MS = 100;
 /** A key may have half of the replica's time for parsing. */
@@ -24,7 +24,7 @@ export class BodyParser {
   private readonly clearAt = new LRUCache<string, number>({ max: 10_000 });
 
   parse(operation: Operation, bytes: RequestBytes, caller: Caller): JsonBody | Promise<JsonBody> {
-    if (bytes.length <= UNPACED_BYTES) return operation.parseBody(bytes);
+    if (bytes.length <= QUICKLY_PARSED_BYTES) return operation.parseBody(bytes);
     const weightOf = ({ values }: JsonBody) =>
       values > MANY_VALUES ? MANY_VALUES_WEIGHT : USUAL_WEIGHT;
     return this.paced(caller, () => operation.parseBody(bytes), weightOf);

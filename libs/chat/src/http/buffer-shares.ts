@@ -1,7 +1,14 @@
 import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config';
-import { GatewayError, keyShareOf, Shares, type Caller, type BufferShare } from '#core';
+import {
+  GatewayError,
+  keyShareOf,
+  Shares,
+  unavailable,
+  type BufferShare,
+  type Caller,
+} from '#core';
 
 /** A request that holds no more than this is not counted, and so is never refused. */
 const UNCOUNTED_BYTES = 64 * 1024;
@@ -43,18 +50,17 @@ class RequestBufferShare implements BufferShare {
   private refusalOf(more: number): GatewayError | undefined {
     const { shares, caller, config } = this;
     const capacity = config.server.maxBufferedBytes;
-    const details = { retryAfterMs: RETRY_AFTER_MS };
     // One request alone may be larger than a share, or it could never be served.
     if (shares.heldByKey(caller) === this.counted) {
       if (shares.total + more <= capacity) return undefined;
       const message =
         'This replica has no memory free for a request this large. Try again shortly.';
-      return new GatewayError('overloaded', message, details);
+      return unavailable(message);
     }
     if (more <= shares.roomFor(caller, capacity, keyShareOf(config))) return undefined;
     const message =
       "Your running requests hold all of your share of this replica's memory. Send fewer large ones at a time, and read their replies.";
-    return new GatewayError('rate_limit_exceeded', message, details);
+    return new GatewayError('rate_limit_exceeded', message, { retryAfterMs: RETRY_AFTER_MS });
   }
 
   private set(bytes: number): void {

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { Exchange, GatewayError, Outcome } from '#core';
-import { sseEvent, type StreamWriter } from '#protocol';
+import { SSE_COMMENT, sseEvent, type StreamWriter } from '#protocol';
 import type { Api } from '../http/api.js';
 import { decodeSimpleRequest, simpleOperation } from './simple-request.js';
 
@@ -52,6 +52,6 @@ function createWriter(exchange: Exchange): StreamWriter {
     end: () =>
       exchange.outcome ? sseEvent(encodeOutcome(exchange.outcome, exchange), 'done') : '',
     fail: (error) => sseEvent(encodeError(error), 'error'),
-    heartbeat: () => ': ping\n\n',
+    heartbeat: () => SSE_COMMENT,
   };
 }

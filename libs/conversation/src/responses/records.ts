@@ -36,7 +36,7 @@ export function outputOf({ output }: JsonObject): JsonObject[] {
  * Cuts a conversation into runs whose lengths are powers of two, each named after its text. Later
  * turns cut the same runs, so they share them, and a long conversation is not stored once for each turn.
  */
-export function inRuns(
+export function cutIntoRuns(
   items: readonly IssuedItem[],
   owner: string,
 ): { runs: Value[]; rest: IssuedItem[] } {

@@ -13,7 +13,7 @@ import {
 } from '#core';
 import { isMadeUpId, NO_ISSUER, type IssuedItem } from '#protocol';
 import { hasSeveralIssuers, idsToLookUp, recall } from './recall.js';
-import { inRuns, outputOf, recordName, recordValue, type StoredRecord } from './records.js';
+import { cutIntoRuns, outputOf, recordName, recordValue, type StoredRecord } from './records.js';
 import { ownerOf, ResponseReader, unreachable } from './response-reader.js';
 import { ResponseStore } from './response.store.js';
 
@@ -110,7 +110,7 @@ export class StoredResponses {
     { caller, config, demand }: Exchange,
   ): Promise<StoredRecord['input']> {
     if (demand.prompt.bytes > LARGEST_CONVERSATION_BYTES) return undefined;
-    const { runs, rest } = inRuns(input, ownerOf(caller));
+    const { runs, rest } = cutIntoRuns(input, ownerOf(caller));
     const kept = await Promise.all(runs.map((run) => this.store.keep(run, caller, config)));
     return kept.every(Boolean) ? { runs: runs.map(({ name }) => name), rest } : undefined;
   }
