@@ -71,7 +71,7 @@ describe.each(CALLERS)('the %s codec', (dialect) => {
         const body = Buffer.from(CODECS[dialect].encodeAnswer(given, request));
         const read = callOf(request, dialect).readAnswer(body);
         expect(meaning(read)).toEqual(meaning(given));
-        expect(read.body).toBe(body.length > 4096 ? body : body.toString());
+        expect(read.body).toBe(body);
       }),
       RUNS,
     );
