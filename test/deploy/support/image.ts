@@ -11,8 +11,8 @@ import { run, tempFile } from './commands.js';
 export const canBuildImages =
   process.getuid?.() === 0 && spawnSync('unshare', ['--mount', 'true']).status === 0;
 
-// buildah would otherwise raise these limits, which a container may not.
 const IN_CHROOT = '--isolation chroot'.split(' ');
+// buildah would otherwise raise these limits, which a container may not.
 const LIMITS = '--ulimit nofile=4096:4096 --ulimit nproc=2048:2048'.split(' ');
 
 const npm = async (...args) => (await run('npm', args, { env: process.env })).trim();
