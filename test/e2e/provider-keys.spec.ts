@@ -1,9 +1,11 @@
 // Several keys for one provider.
 import { expect, it } from '@jest/globals';
+import { startDistant } from '../support/distant.js';
 import {
   readReply,
   simulated,
   startFleet,
+  startGateway,
   startRedis,
   startSimulator,
   waitFor,
@@ -66,9 +68,11 @@ it('rests a key alone for as long as its rate limit says', async () => {
   expect(later).not.toContain(limited);
 });
 
-it('moves on once every key is spent, and tries none again', async () => {
+it('moves on once every key is spent, and tries none again while Redis has yet to hear of it', async () => {
+  const url = `redis://127.0.0.1:${await startDistant(redis.port, 50)}`;
+  const gateway = await startGateway({ ...config, redis: { url } });
   simulator.script('spent', { fault: 'out_of_credit' });
-  expect(await answering('spent', 5)).toEqual(['spare']);
+  expect(await answering('spent', 5, gateway)).toEqual(['spare']);
   expect(keysSentTo('spent').sort()).toEqual(KEYS);
 });
 

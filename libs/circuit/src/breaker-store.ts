@@ -55,6 +55,9 @@ export type Action =
       readonly tookMs: number;
     })
   | { readonly type: 'force'; readonly open: boolean }
+  | Rest;
+
+export type Rest =
   /** A rest keeps every call away; without a `reason` the model only goes to the back of each plan. */
   | {
       readonly type: 'rest';
@@ -65,8 +68,18 @@ export type Action =
   /** A rate limit that a large request met keeps away only those that are as large. */
   | { readonly type: 'rest'; readonly forMs: number; readonly from: Size };
 
+export interface RestsSnapshot {
+  readonly restForMs: number;
+  readonly restReason: RestReason;
+  /** In the gateway's own fixed words. */
+  readonly restCause: string;
+  readonly largeRestForMs: number;
+  readonly largeRestFrom: Size;
+  readonly avoidForMs: number;
+}
+
 /** A breaker after a step. Times are durations, since replicas' clocks differ. */
-export interface Snapshot {
+export interface Snapshot extends RestsSnapshot {
   readonly state: BreakerState;
   /** Changes at each opening and closing, so that late results can be told from current ones. */
   readonly epoch: string;
@@ -78,13 +91,6 @@ export interface Snapshot {
   readonly slow: number;
   readonly failed: number;
   readonly refused: number;
-  readonly restForMs: number;
-  readonly restReason: RestReason;
-  /** In the gateway's own fixed words. */
-  readonly restCause: string;
-  readonly largeRestForMs: number;
-  readonly largeRestFrom: Size;
-  readonly avoidForMs: number;
   /** A key or caller whose calls keep failing while others were just served, or ''. */
   readonly suspect: string;
   readonly suspectForMs: number;

@@ -9,6 +9,7 @@ import {
   rulesOf,
   type Action,
   type BreakerState,
+  type Rest,
   type RestReason,
   type Snapshot,
   type Verdict,
@@ -18,7 +19,8 @@ import { LocalBreaker } from './local-breaker.js';
 import { PendingCalls, sourceOf } from './pending-calls.js';
 import { SinglePermit, type CallVerdict, type Permit } from './permit.js';
 import type { RedisBreakerStore } from './redis-breaker.store.js';
-import { isAsLargeAs, isLarge, sizeOf } from './request-size.js';
+import { isLarge, sizeOf } from './request-size.js';
+import { Rests } from './rests.js';
 
 const GOOD_CALLS_WAIT_MS = 100;
 const PROBE_LEASE_MS = 5000;
@@ -46,6 +48,8 @@ export class Breaker {
   private readonly pending = new PendingCalls();
   private snapshot = FIRST_SNAPSHOT;
   private seenAt = 0;
+  private rests = new Rests(FIRST_SNAPSHOT, 0);
+  private unconfirmedRests = 0;
   private local?: LocalBreaker;
   private refused = 0;
   private announcedCause?: string;
@@ -63,7 +67,7 @@ export class Breaker {
 
   /** Why the model is resting for everyone, if it is. */
   get restCause(): string | undefined {
-    return this.left(this.snapshot.restForMs) > 0 ? this.snapshot.restCause : undefined;
+    return this.rests.leftMs(performance.now()) > 0 ? this.rests.cause : undefined;
   }
 
   /** The share of recent calls that failed or were slow. Undefined without recent calls. */
@@ -77,11 +81,9 @@ export class Breaker {
     const { model, snapshot } = this;
     const isOpen = this.state === 'open' && isBlamed(snapshot.blamed, sourceOf(caller));
     const blocked = this.blockedForAll(isOpen);
-    const largeRestMs = this.left(snapshot.largeRestForMs);
-    if (blocked ?? !(largeRestMs > 0 && isAsLargeAs(demand, snapshot.largeRestFrom))) {
-      return blocked;
-    }
-    return { model, reason: 'rate_limited', retryAfterMs: largeRestMs };
+    if (blocked) return blocked;
+    const retryAfterMs = this.rests.largeLeftMs(demand, performance.now());
+    return retryAfterMs > 0 ? { model, reason: 'rate_limited', retryAfterMs } : undefined;
   }
 
   /** Whether a request that it turns away while other models remain may be let through once none does. */
@@ -94,7 +96,7 @@ export class Breaker {
   /** Why this caller is better served by another model, if there is one. */
   warningFor(caller: Caller): Fallback | undefined {
     const { model, snapshot } = this;
-    if (this.left(snapshot.avoidForMs) > 0) return { model, reason: 'rate_limited' };
+    if (this.rests.avoidLeftMs(performance.now()) > 0) return { model, reason: 'rate_limited' };
     const suspected =
       this.left(snapshot.suspectForMs) > 0 &&
       Object.values(sourceOf(caller)).includes(snapshot.suspect);
@@ -129,9 +131,11 @@ export class Breaker {
   /** Keeps the whole fleet off the model. Without a reason, only while another model can serve. */
   rest(forMs: number, reason?: RestReason, cause?: string): void {
     const cappedMs = capped(forMs);
-    const leftMs = this.left(reason ? this.snapshot.restForMs : this.snapshot.avoidForMs);
+    const now = performance.now();
+    const leftMs = reason ? this.rests.leftMs(now) : this.rests.avoidLeftMs(now);
     // Every call in flight reports the same failure, and one write to Redis is enough.
-    if (leftMs < cappedMs * 0.9) void this.step({ type: 'rest', forMs: cappedMs, reason, cause });
+    if (leftMs < cappedMs * 0.9)
+      void this.beginRest({ type: 'rest', forMs: cappedMs, reason, cause });
   }
 
   /** The same after a 429. A large request may have met a limit on tokens, which smaller ones would not. */
@@ -139,7 +143,7 @@ export class Breaker {
     const { demand } = request;
     if (!isLarge(demand)) this.rest(forMs, cause === undefined ? undefined : 'rate_limited', cause);
     else if (cause !== undefined && !this.blockedReason(request)) {
-      void this.step({ type: 'rest', forMs: capped(forMs), from: sizeOf(demand) });
+      void this.beginRest({ type: 'rest', forMs: capped(forMs), from: sizeOf(demand) });
     }
   }
 
@@ -185,7 +189,7 @@ export class Breaker {
 
   private blockedForAll(isOpen: boolean): Fallback | undefined {
     const { model, snapshot } = this;
-    const restMs = this.left(snapshot.restForMs);
+    const restMs = this.rests.leftMs(performance.now());
     if (this.state === 'forced_open') {
       return { model, reason: 'circuit_open', retryAfterMs: model.breaker.maxOpenMs };
     }
@@ -196,7 +200,15 @@ export class Breaker {
         retryAfterMs: Math.max(restMs, this.left(snapshot.openForMs)),
       };
     }
-    return restMs > 0 ? { model, reason: snapshot.restReason, retryAfterMs: restMs } : undefined;
+    return restMs > 0 ? { model, reason: this.rests.reason, retryAfterMs: restMs } : undefined;
+  }
+
+  /** It holds here at once, since the next request may come before Redis has answered. */
+  private async beginRest(rest: Rest): Promise<void> {
+    this.rests.add(rest, performance.now());
+    this.unconfirmedRests++;
+    await this.step(rest);
+    this.unconfirmedRests--;
   }
 
   private witness(caller: Caller): void {
@@ -268,6 +280,8 @@ export class Breaker {
   private follow(snapshot: Snapshot): Snapshot {
     this.snapshot = snapshot;
     this.seenAt = performance.now();
+    // An answer to an earlier step does not know of a rest that has just begun.
+    if (this.unconfirmedRests === 0) this.rests = new Rests(snapshot, this.seenAt);
     this.mirror.follow(snapshot);
     if (snapshot.restForMs > 0 && snapshot.restCause !== this.announcedCause) {
       this.announcedCause = snapshot.restCause;

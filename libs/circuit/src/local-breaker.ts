@@ -4,15 +4,14 @@ import {
   leastTelling,
   type BreakerState,
   type Calls,
-  type RestReason,
   type Rules,
-  type Size,
   type Snapshot,
   type Source,
   type Step,
   type Verdict,
 } from './breaker-store.js';
 import { CallWindow } from './call-window.js';
+import { Rests } from './rests.js';
 
 type StepOf<Type> = Extract<Step, { type: Type }>;
 
@@ -38,12 +37,7 @@ export class LocalBreaker {
   private suspect = '';
   private held = 0;
   private suspectUntil = 0;
-  private restUntil: number;
-  private restReason: RestReason;
-  private restCause: string;
-  private largeRestUntil: number;
-  private largeRestFrom: Size;
-  private avoidUntil: number;
+  private readonly rests: Rests;
   private changed = false;
 
   /** Carries on from the fleet's breaker as it was last seen, at `seenAt`. */
@@ -54,12 +48,7 @@ export class LocalBreaker {
     this.openedBy = last.openedBy;
     this.blamed = last.blamed;
     this.openUntil = seenAt + last.openForMs;
-    this.restUntil = seenAt + last.restForMs;
-    this.restReason = last.restReason;
-    this.restCause = last.restCause;
-    this.largeRestUntil = seenAt + last.largeRestForMs;
-    this.largeRestFrom = last.largeRestFrom;
-    this.avoidUntil = seenAt + last.avoidForMs;
+    this.rests = new Rests(last, seenAt);
   }
 
   apply(step: Step, rules: Rules, now: number): Snapshot {
@@ -69,7 +58,7 @@ export class LocalBreaker {
     if (step.type === 'record') this.record(step, rules, now);
     if (step.type === 'settle') this.settle(step, rules, now);
     if (step.type === 'force') this.force(step);
-    if (step.type === 'rest') this.rest(step, now);
+    if (step.type === 'rest') this.changed = this.rests.add(step, now);
     return this.snapshot(step.type === 'lease' && this.lease(step, rules, now), now);
   }
 
@@ -188,20 +177,7 @@ export class LocalBreaker {
       return;
     }
     this.close(step);
-    this.restUntil = this.largeRestUntil = this.avoidUntil = 0;
-  }
-
-  private rest(step: StepOf<'rest'>, now: number): void {
-    const endsAt = now + step.forMs;
-    if ('from' in step) {
-      [this.largeRestUntil, this.largeRestFrom, this.changed] = [endsAt, step.from, true];
-      return;
-    }
-    const { reason, cause = '' } = step;
-    this.changed = endsAt > (reason ? this.restUntil : this.avoidUntil);
-    if (!this.changed) return;
-    if (reason) [this.restUntil, this.restReason, this.restCause] = [endsAt, reason, cause];
-    else this.avoidUntil = endsAt;
+    this.rests.end();
   }
 
   private open(step: Step, forMs: number, now: number): void {
@@ -239,12 +215,7 @@ export class LocalBreaker {
       slow,
       failed,
       refused: this.refused,
-      restForMs: left(this.restUntil),
-      restReason: this.restReason,
-      restCause: this.restCause,
-      largeRestForMs: left(this.largeRestUntil),
-      largeRestFrom: this.largeRestFrom,
-      avoidForMs: left(this.avoidUntil),
+      ...this.rests.snapshot(now),
       suspect: this.suspect,
       suspectForMs: left(this.suspectUntil),
       granted,
