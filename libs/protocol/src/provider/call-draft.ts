@@ -215,7 +215,7 @@ export class CallDraft {
 
   finish(shape: CallShape): ProviderCall {
     const { endpoint, headers, Parser, Reader = SseReader } = shape;
-    const { original, members, dropped } = this;
+    const { original, dropped } = this;
     const passThrough = original !== undefined;
     const context: ReplyContext = {
       model: this.model,
@@ -223,10 +223,9 @@ export class CallDraft {
       choices: this.request.choices,
       identities: passThrough ? undefined : identitiesOf(this.request.tools),
     };
-    const write = () => (original ? spliceBody(original, members) : stringifyBody(members));
     return {
       endpoint,
-      body: this.target.isDryRun ? '' : write(),
+      body: this.writeBody(),
       headers,
       passThrough,
       callersBody: original?.value,
@@ -242,6 +241,13 @@ export class CallDraft {
       readAnswer: (body) => new Parser(context).answer(body, passThrough),
       createReader: () => new Reader(new Parser(context)),
     };
+  }
+
+  /** Not a closure of `finish`, whose others would then keep the whole translation for as long as the call lasts. */
+  private writeBody(): ProviderCall['body'] {
+    const { original, members, target } = this;
+    if (target.isDryRun) return '';
+    return original ? spliceBody(original, members) : stringifyBody(members);
   }
 }
 
