@@ -2,6 +2,7 @@ export * from './answer.js';
 export * from './body/answer-bytes.js';
 export * from './body/body-writer.js';
 export type * from './body/json-body.js';
+export * from './body/json-bytes.js';
 export * from './body/long-text.js';
 export * from './body/read-pacing.js';
 export * from './body/request-bytes.js';

@@ -1,3 +1,15 @@
+import {
+  BACKSLASH,
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  DELETE,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+  SPACE,
+} from './json-bytes.js';
 import { LongText, type TextSink } from './long-text.js';
 
 /** Past this, a socket write more costs less than a copy. */
@@ -5,17 +17,6 @@ const LARGE_PIECE_BYTES = 32 * 1024;
 /** Up to this, a loop costs less than a call into Node. */
 const SHORT_BYTES = 48;
 const MOST_BYTES_A_UNIT = 3;
-
-const SPACE = 0x20;
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const COLON = 0x3a;
-const OPEN_BRACKET = 0x5b;
-const BACKSLASH = 0x5c;
-const CLOSE_BRACKET = 0x5d;
-const OPEN_BRACE = 0x7b;
-const CLOSE_BRACE = 0x7d;
-const DELETE = 0x7f;
 
 /** All writers share it, so each must finish before the next begins. */
 const scratch = Buffer.allocUnsafeSlow(512 * 1024);
@@ -47,9 +48,7 @@ export class BodyWriter implements TextSink {
   }
 
   escape(text: string): void {
-    if (text.length > SHORT_BYTES || !this.addIfPlain(text)) {
-      this.text(JSON.stringify(text).slice(1, -1));
-    }
+    if (!this.addIfPlain(text)) this.text(JSON.stringify(text).slice(1, -1));
   }
 
   /** A large span is not copied, but sent from where it is. */
@@ -111,12 +110,15 @@ export class BodyWriter implements TextSink {
     this.byte(CLOSE_BRACE);
   }
 
-  /** False, and nothing is added, unless it is all ASCII that needs no escape. */
+  /** False, and nothing is added, unless it is short, and all ASCII that needs no escape. */
   private addIfPlain(text: string): boolean {
-    this.makeRoom(text.length);
+    const { length } = text;
+    if (length > SHORT_BYTES) return false;
+    this.makeRoom(length);
     let { at } = this;
-    for (let index = 0; index < text.length; index++) {
-      const code = text.charCodeAt(index);
+    for (let index = 0; index < length; index++) {
+      // V8 has many kinds of string. Once it has seen five here, it would look `text.charCodeAt` up each time.
+      const code = String.prototype.charCodeAt.call(text, index);
       if (code < SPACE || code > DELETE || code === QUOTE || code === BACKSLASH) return false;
       scratch[at++] = code;
     }

@@ -1,3 +1,4 @@
+import { BACKSLASH, DELETE, LETTER_U, SPACE } from './json-bytes.js';
 import type { RequestBytes } from './request-bytes.js';
 
 /** Text from a request. `String(text)` reads either kind. */
@@ -10,8 +11,6 @@ export interface TextSink {
   escape(text: string): void;
 }
 
-const BACKSLASH = 0x5c;
-const LETTER_U = 0x75;
 const NOT_BLANK = /\S/;
 /** Few texts open with more white space than this, so few are decoded whole to find a word. */
 const LIKELY_INDENT = 24;
@@ -36,6 +35,10 @@ export abstract class LongText {
   /** All but the first `count` characters, which must be ASCII and within the `opening`. */
   abstract slice(count: number): Text;
 
+  get isBlank(): boolean {
+    return !NOT_BLANK.test(this.opening(LIKELY_INDENT)) && !NOT_BLANK.test(this.toString());
+  }
+
   toJSON(): string {
     return this.toString();
   }
@@ -51,6 +54,12 @@ export class BodyText extends LongText {
     readonly bytes: number,
   ) {
     super();
+  }
+
+  /** Most texts open with a visible ASCII character, and need no decoding at all. */
+  override get isBlank(): boolean {
+    const first = this.owner.bytes[this.start] ?? SPACE;
+    return (first === SPACE || first === BACKSLASH || first > DELETE) && super.isBlank;
   }
 
   toString(): string {
@@ -122,9 +131,8 @@ export function isText(value: unknown): value is Text {
 
 /** A text that is empty, or all white space. */
 export function isBlank(text: unknown): boolean {
-  if (!isText(text)) return false;
-  if (typeof text !== 'string' && NOT_BLANK.test(text.opening(LIKELY_INDENT))) return false;
-  return !NOT_BLANK.test(String(text));
+  if (typeof text === 'string') return !NOT_BLANK.test(text);
+  return text instanceof LongText && text.isBlank;
 }
 
 export function bytesOf(text: Text): number {

@@ -3,6 +3,11 @@ import { isList, isObject, isPresent } from '../json/json-values.js';
 
 /** Every name that we read is of these characters alone. */
 const PLAIN_NAME = /^[a-z\d_]*$/;
+/** Nearly all of a long conversation's names, which need no test. */
+const USUAL_NAMES = new Set([
+  ...['role', 'content', 'type', 'text', 'id', 'name', 'input', 'output', 'arguments', 'function'],
+  ...['call_id', 'tool_calls', 'tool_call_id', 'tool_use_id'],
+]);
 /** No provider takes more than a few dozen stop sequences. */
 const MOST_STRINGS = 1000;
 
@@ -150,7 +155,7 @@ function variantsIn(object: JsonObject): Map<string, string> | null {
   let variants: Map<string, string> | null = null;
   for (const name in object) {
     // Through upper case, which is how the long s and the dotless i come to equal s and i.
-    if (!PLAIN_NAME.test(name)) {
+    if (!USUAL_NAMES.has(name) && !PLAIN_NAME.test(name)) {
       (variants ??= new Map()).set(name.toUpperCase().toLowerCase(), name);
     }
   }

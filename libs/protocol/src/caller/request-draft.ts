@@ -16,7 +16,7 @@ import {
   type TextPart,
 } from '#core';
 import { isObject } from '../json/json-values.js';
-import { unitsOf } from '../json/string-scanner.js';
+import { StringScanner } from '../json/string-scanner.js';
 import { checkArgumentLimits } from '../json/tool-arguments.js';
 import { checkSchemaCount, MAX_SCHEMAS } from '../provider/schemas.js';
 import { Fields } from './fields.js';
@@ -202,8 +202,9 @@ export class RequestDraft {
     for (const key of members) {
       const span = this.fields.has(key) && this.body.members.get(key);
       if (!span) continue;
-      const json = this.body.source.bytes.subarray(...span);
-      size = addSizes(size, { ...NO_SIZE, units: unitsOf(json), bytes: json.length });
+      const [start, end] = span;
+      const units = new StringScanner(this.body.source.bytes).unitsIn(start, end);
+      size = addSizes(size, { ...NO_SIZE, units, bytes: end - start });
     }
     return size;
   }

@@ -149,7 +149,8 @@ function decodeAssistantParts(message: Fields, draft: RequestDraft): OutputPart[
   for (const key of ['function_call', 'audio']) {
     if (message.has(key)) draft.addNativeContent(key, message.object(key));
   }
-  return parts;
+  // A list that has grown has room for seventeen, and this one lasts as long as its request.
+  return parts.slice();
 }
 
 function decodeOutputPart(part: Fields, draft: RequestDraft): OutputPart | undefined {

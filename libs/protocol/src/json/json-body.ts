@@ -8,8 +8,8 @@ import {
   type RequestBytes,
 } from '#core';
 import { childSpans, endOfKey, LARGE_TEXT_BYTES, ScanCounts, type Span } from './json-scanner.js';
-import { withMarks, withoutMarks } from './long-strings.js';
-import { countMembers, findRepeatedName } from './repeated-names.js';
+import { replaceMarks, withMarks } from './long-strings.js';
+import { findRepeatedName } from './repeated-names.js';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 const MAX_FIELDS = 1000;
@@ -44,12 +44,12 @@ export function parseJsonBody(source: RequestBytes): JsonBody {
   }
 
   const value = parse(text, bytes);
-  const repeated = countMembers(value) < counts.members ? findRepeatedName(bytes) : undefined;
+  const keptMembers = replaceMarks(value, longTexts);
+  const repeated = keptMembers < counts.members ? findRepeatedName(bytes) : undefined;
   if (repeated !== undefined) {
     const name = JSON.stringify(repeated.slice(0, LONGEST_NAME_SHOWN));
     throw invalidRequest(`An object in the request body has the member ${name} twice.`);
   }
-  if (longTexts.length > 0) withoutMarks(value, longTexts);
   const members = new Map<string, Span>();
   for (const span of spans) members.set(keyOf(bytes, span), span);
   const { values } = counts;

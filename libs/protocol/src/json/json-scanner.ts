@@ -1,5 +1,17 @@
-import { BodyText, type RequestBytes } from '#core';
-import { BACKSLASH, QUOTE, StringScanner } from './string-scanner.js';
+import {
+  BACKSLASH,
+  BodyText,
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+  SPACE,
+  type RequestBytes,
+} from '#core';
+import { StringScanner } from './string-scanner.js';
 
 export const MAX_DEPTH = 128;
 // Parsing takes time and memory by the value, not by the byte, so the body's size alone bounds too
@@ -11,14 +23,6 @@ const MAX_MEMBERS = 100_000;
 const MAX_NAME_BYTES = 2 * 2 ** 20;
 
 export type Span = readonly [start: number, end: number];
-
-const COMMA = 0x2c;
-const SPACE = 0x20;
-const COLON = 0x3a;
-const OPEN_BRACKET = 0x5b;
-const CLOSE_BRACKET = 0x5d;
-export const OPEN_BRACE = 0x7b;
-export const CLOSE_BRACE = 0x7d;
 
 /** A shorter string is decoded sooner than it is kept track of. */
 const LONG_TEXT_BYTES = 64;

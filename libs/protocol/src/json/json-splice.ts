@@ -1,5 +1,5 @@
-import { BodyWriter, type JsonBody, type JsonObject } from '#core';
-import { childSpans, CLOSE_BRACE, endOfKey, type Span } from './json-scanner.js';
+import { BodyWriter, CLOSE_BRACE, type JsonBody, type JsonObject } from '#core';
+import { childSpans, endOfKey, type Span } from './json-scanner.js';
 import { isList, isObject } from './json-values.js';
 
 /**

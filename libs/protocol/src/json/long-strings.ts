@@ -1,6 +1,6 @@
 // A body is parsed with a mark in the place of each long string, and the marks are then replaced.
 import { randomBytes } from 'node:crypto';
-import { BodyWriter, type BodyText } from '#core';
+import { BodyWriter, type BodyText, type Text } from '#core';
 
 /** No caller can know it, so no caller's text is taken for one. */
 const MARK = randomBytes(9).toString('base64url');
@@ -26,23 +26,36 @@ export function withMarks(bytes: Buffer, found: readonly BodyText[]): string {
   return writer.toString();
 }
 
-/** `value` is a member of that name, or an item of a list. It is changed in place, unless it is a mark. */
-export function withoutMarks(value: unknown, found: readonly BodyText[], name = ''): unknown {
-  if (typeof value === 'string' && value.startsWith(MARK)) {
-    const text = found[Number(value.slice(MARK.length))];
-    return BULKY.has(name) ? text : String(text);
-  }
-  if (Array.isArray(value)) {
+/**
+ * Replaces the marks in what was parsed, in place. Gives the count of its members at any depth, which
+ * is less than the text has only if a name was repeated. `name` is of the member that holds `parsed`.
+ */
+export function replaceMarks(parsed: object, found: readonly BodyText[], name = ''): number {
+  let count = 0;
+  if (Array.isArray(parsed)) {
     const itemName = BULKY_LISTS.has(name) ? name : '';
-    for (let index = 0; index < value.length; index++) {
-      value[index] = withoutMarks(value[index], found, itemName);
+    for (let index = 0; index < parsed.length; index++) {
+      const item: unknown = parsed[index];
+      if (isMark(item)) parsed[index] = textOf(item, found, itemName);
+      else if (typeof item === 'object' && item) count += replaceMarks(item, found, itemName);
     }
-  } else if (typeof value === 'object' && value !== null) {
-    const members = value as Record<string, unknown>;
-    for (const key in members) {
-      const member = withoutMarks(members[key], found, key);
-      if (member !== members[key]) members[key] = member;
-    }
+    return count;
   }
-  return value;
+  const members = parsed as Record<string, unknown>;
+  for (const key in members) {
+    const member = members[key];
+    count++;
+    if (isMark(member)) members[key] = textOf(member, found, key);
+    else if (typeof member === 'object' && member) count += replaceMarks(member, found, key);
+  }
+  return count;
+}
+
+function isMark(value: unknown): value is string {
+  return typeof value === 'string' && value.startsWith(MARK);
+}
+
+function textOf(mark: string, found: readonly BodyText[], name: string): Text | undefined {
+  const text = found[Number(mark.slice(MARK.length))];
+  return BULKY.has(name) ? text : String(text);
 }

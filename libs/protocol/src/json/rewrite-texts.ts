@@ -1,8 +1,8 @@
 // Rewrites the texts of a request in its own bytes, so that all else in it stays exactly as it came.
-import { unescapeJson, type TextRewrite } from '#core';
-import { CLOSE_BRACE, endsValue, OPEN_BRACE } from './json-scanner.js';
+import { CLOSE_BRACE, OPEN_BRACE, QUOTE, unescapeJson, type TextRewrite } from '#core';
+import { endsValue } from './json-scanner.js';
 import { parseObject } from './json-values.js';
-import { QUOTE, StringScanner } from './string-scanner.js';
+import { StringScanner } from './string-scanner.js';
 
 /** Members that steer a request or tie its parts together. Any other, known or not, holds text. */
 const STRUCTURAL =

@@ -1,11 +1,10 @@
 import { isAscii } from 'node:buffer';
+import { BACKSLASH, LETTER_U, QUOTE, SPACE } from '#core';
 
-export const QUOTE = 0x22;
-export const BACKSLASH = 0x5c;
-const LETTER_U = 0x75;
-const SPACE = 0x20;
 const TOP_BITS = 0x80808080 | 0;
 const LOW_BITS = 0x01010101;
+/** Up to this, counting costs less than a call into Node. */
+const QUICKLY_COUNTED_BYTES = 512;
 
 const byteTable = (valueOf: (character: string) => number) =>
   Int8Array.from({ length: 256 }, (_, byte) => valueOf(String.fromCharCode(byte)));
@@ -72,9 +71,23 @@ export class StringScanner {
 
   /** What the last string decodes to, given the span between its quotes. */
   sizeOf(start: number, end: number): { length: number; bytes: number } {
-    const content = this.bytes.subarray(start, end);
-    const bytes = content.length - this.spareBytes;
-    return { length: unitsOf(content) - this.spareBytes - this.wideBytes, bytes };
+    const { spareBytes, wideBytes } = this;
+    const length = this.unitsIn(start, end) - spareBytes - wideBytes;
+    return { length, bytes: end - start - spareBytes };
+  }
+
+  /** The length in UTF-16 of a span of valid UTF-8. */
+  unitsIn(start: number, end: number): number {
+    const { bytes, words } = this;
+    if (end - start > QUICKLY_COUNTED_BYTES && isAscii(bytes.subarray(start, end))) {
+      return end - start;
+    }
+    let units = 0;
+    let at = start;
+    for (; at + 4 <= end; at += 4) units += unitsOfWord(words.getInt32(at, true));
+    // Filled up with bytes that begin no character.
+    for (; at < end; at++) units += unitsOfWord((bytes[at] ?? 0) | 0x80808000);
+    return units;
   }
 
   /**
@@ -132,20 +145,6 @@ function specialBytes(word: number): number {
   const quoteOrControl = (word ^ 0x02020202) - 0x21212121;
   const backslash = (word ^ 0x5c5c5c5c) - LOW_BITS;
   return (quoteOrControl | backslash) & ~word & TOP_BITS;
-}
-
-/** The length in UTF-16 of valid UTF-8. */
-export function unitsOf(utf8: Buffer): number {
-  if (isAscii(utf8)) return utf8.length;
-  const words = new DataView(utf8.buffer, utf8.byteOffset, utf8.length);
-  let units = 0;
-  let at = 0;
-  for (const lastWord = utf8.length - 4; at <= lastWord; at += 4) {
-    units += unitsOfWord(words.getInt32(at, true));
-  }
-  // Filled up with bytes that begin no character.
-  for (const byte of utf8.subarray(at)) units += unitsOfWord(byte | 0x80808000);
-  return units;
 }
 
 /** One for each byte that begins a character, and one more if that character has four. */
