@@ -118,16 +118,10 @@ export class Authenticator {
   }
 
   private verifiersOf(config: Config): Verifiers {
-    let verifiers = this.verifiers.get(config);
-    if (!verifiers) {
-      const { keys, jwt } = config.auth;
-      verifiers = {
-        keys: new Map(keys.map((key) => [digestOf(key.key), { caller: callerOfKey(key) }])),
-        tokens: jwt && new TokenVerifier(jwt, this.keySetAt(jwt.jwksUrl), config),
-      };
-      this.verifiers.set(config, verifiers);
-    }
-    return verifiers;
+    return this.verifiers.getOrInsertComputed(config, ({ auth: { keys, jwt } }) => ({
+      keys: new Map(keys.map((key) => [digestOf(key.key), { caller: callerOfKey(key) }])),
+      tokens: jwt && new TokenVerifier(jwt, this.keySetAt(jwt.jwksUrl), config),
+    }));
   }
 
   private keySetAt(url: string): KeySet {

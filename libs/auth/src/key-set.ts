@@ -25,7 +25,7 @@ export class KeySet {
       cacheMaxAge: STALE_AFTER_MS,
       timeoutDuration: FETCH_TIMEOUT_MS,
       [customFetch]: async (target, { headers, signal }) => {
-        if (performance.now() < this.pausedUntil) throw unavailable();
+        if (performance.now() < this.pausedUntil) throw keysUnreachable();
         this.fetchedAt = performance.now();
         // Made here, so that a proxy's bad address fails tokens only, and says why.
         dispatcher ??= new EnvHttpProxyAgent({
@@ -50,7 +50,7 @@ export class KeySet {
     } catch (error) {
       if (isTokensFault(error)) throw error;
       this.noteFailure(error);
-      throw unavailable();
+      throw keysUnreachable();
     }
   };
 
@@ -70,7 +70,7 @@ function isTokensFault(error: unknown): boolean {
   );
 }
 
-function unavailable(): GatewayError {
+function keysUnreachable(): GatewayError {
   const message = "The identity provider's keys cannot be fetched. Try again shortly.";
   return new GatewayError('overloaded', message, { retryAfterMs: PAUSE_AFTER_FAILURE_MS });
 }

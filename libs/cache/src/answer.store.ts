@@ -39,8 +39,7 @@ export class AnswerStore {
           string | number | undefined)
       : this.local.get(key);
     if (!found) return undefined;
-    const noRoom = exchange.bufferShare.take(typeof found === 'number' ? found : found.length);
-    if (noRoom) throw noRoom;
+    exchange.bufferShare.takeOrThrow(typeof found === 'number' ? found : found.length);
     const text =
       typeof found === 'number'
         ? await this.transfers.move(exchange.caller, found, (redis) => redis.get(key))

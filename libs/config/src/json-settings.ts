@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { entryName, keySettings, limits } from './caller-schema.js';
 import { reference } from './closest.js';
 import type { Config, KeySettings, Limits } from './config.js';
-import { priceOf } from './model-facts.js';
+import { lacksPrice } from './model-facts.js';
 import { ConfigError, problemsOf, type Path, type Problem } from './problems.js';
 import { resolveKeySettings, resolveLimits } from './resolve-limits.js';
 import { section } from './shapes.js';
@@ -58,7 +58,7 @@ function capsSpend(given: Limits | undefined): boolean {
 function unpriced({ routes }: Config, ids: readonly string[] = [...routes.keys()]): Problem[] {
   const model = ids
     .flatMap((id) => routes.get(id)?.candidates ?? [])
-    .find(({ model }) => !model.isNamedByCaller && !model.isFree && !priceOf(model))?.model;
+    .find(({ model }) => !model.isNamedByCaller && lacksPrice(model))?.model;
   if (!model) return [];
   const message = `A budget would reach the model "${model.id}", which has no price. Give it one in the config; 0 if it is free.`;
   return [{ path: [], message }];

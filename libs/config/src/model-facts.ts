@@ -15,6 +15,11 @@ export function priceOf({ price, listing }: Model): Price | undefined {
   return isListed ? { ...listed, ...price } : price;
 }
 
+/** Its calls would cost nothing on paper, and so pass any budget. */
+export function lacksPrice(model: Model): boolean {
+  return !model.isFree && !priceOf(model);
+}
+
 export function maxOutputOf({ maxOutput, listing }: Model): number | undefined {
   return maxOutput ?? listing.maxOutput;
 }

@@ -15,7 +15,10 @@ const globsByConfig = new WeakMap<Config, readonly Glob[]>();
 
 /** An exact name wins, then the longest glob. */
 export function routeNamed(config: Config, name: string): Route | undefined {
-  return config.routes.get(name) ?? globsOf(config).find((glob) => matches(glob, name))?.route;
+  return (
+    config.routes.get(name) ??
+    globsByConfig.getOrInsertComputed(config, globsOf).find((glob) => matches(glob, name))?.route
+  );
 }
 
 /** That route, with the model of that name for each of its `PROVIDER/*`. */
@@ -29,15 +32,10 @@ export function matchesGlob(glob: string, name: string): boolean {
 }
 
 function globsOf(config: Config): readonly Glob[] {
-  let globs = globsByConfig.get(config);
-  if (!globs) {
-    const routes = [...config.routes.values()].filter(({ id }) => id.includes('*'));
-    globs = routes
-      .sort((a, b) => b.id.length - a.id.length)
-      .map((route) => ({ route, ...piecesOf(route.id) }));
-    globsByConfig.set(config, globs);
-  }
-  return globs;
+  return [...config.routes.values()]
+    .filter(({ id }) => id.includes('*'))
+    .sort((a, b) => b.id.length - a.id.length)
+    .map((route) => ({ route, ...piecesOf(route.id) }));
 }
 
 function piecesOf(glob: string): Pieces {

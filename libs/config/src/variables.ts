@@ -38,10 +38,7 @@ export class Variables {
   }
 
   private file(given: string): Value {
-    const path = resolve(this.folder, given);
-    const reading = this.files.get(path) ?? readValue(path);
-    this.files.set(path, reading);
-    return reading;
+    return this.files.getOrInsertComputed(resolve(this.folder, given), readValue);
   }
 }
 

@@ -19,6 +19,7 @@ import { addSizes } from './token-estimate.js';
 export interface BufferShare {
   /** Gives the refusal, and takes nothing, if its caller has no room for that much more. */
   take(bytes: number): GatewayError | undefined;
+  takeOrThrow(bytes: number): void;
   release(bytes: number): void;
 }
 

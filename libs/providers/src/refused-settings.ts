@@ -18,9 +18,8 @@ export class RefusedSettings {
   add(model: Model, request: ModelRequest, settings: readonly string[]): void {
     const lasting = settings.filter((setting) => !REFUSED_ONCE.includes(setting));
     if (lasting.length === 0) return;
-    const known = this.byModel.get(model) ?? new LRUCache(LESSONS);
+    const known = this.byModel.getOrInsertComputed(model, () => new LRUCache(LESSONS));
     known.set(circumstancesOf(request), new Set([...this.of(model, request), ...lasting]));
-    this.byModel.set(model, known);
   }
 }
 

@@ -64,9 +64,9 @@ export class Profiles {
 
   ofModel(model: Model, priority: Priority, config: Config): MeterSet {
     const models = this.cacheOf(config).models[priority];
-    const meterSet = models.get(model) ?? this.meterSetOf([subjectOfModel(model)], priority);
-    models.set(model, meterSet);
-    return meterSet;
+    return models.getOrInsertComputed(model, () =>
+      this.meterSetOf([subjectOfModel(model)], priority),
+    );
   }
 
   private meterSetOf(subjects: readonly Subject[], priority: Priority): MeterSet {

@@ -58,9 +58,7 @@ export class RetryBudget implements BeforeApplicationShutdown {
   }
 
   private countsOf(credentialId: string): { calls: number; retries: number } {
-    let counts = this.byKey.get(credentialId);
-    if (!counts) this.byKey.set(credentialId, (counts = { calls: 0, retries: 0 }));
-    return counts;
+    return this.byKey.getOrInsertComputed(credentialId, () => ({ calls: 0, retries: 0 }));
   }
 
   private reportCalls(): void {

@@ -1,11 +1,9 @@
 // Prices are checked when a budget is set. That misses a model that a caller names, and one that is added after a stored budget.
-import { priceOf, type Model } from '#config';
+import { lacksPrice } from '#config';
 import { invalidRequest, type Exchange } from '#core';
 import { isBudget, type Meter } from './meter.js';
 
-const lacksPrice = (model: Model) => !model.isFree && !priceOf(model);
-
-/** Its calls would cost nothing on paper, and so pass any budget. Throws if no model is left. */
+/** Throws if no model is left. */
 export function leaveOutUnpriced(exchange: Exchange, meters: readonly Meter[]): void {
   const { plan, request } = exchange;
   if (!request.operation.isBilled || !plan.some(({ model }) => lacksPrice(model))) return;

@@ -30,8 +30,7 @@ export class BulkTransfers {
       beforeSending?.();
       return this.fleet.call(command);
     }
-    const window = this.windows.get(credentialId) ?? { bytes: 0, waiting: [] };
-    this.windows.set(credentialId, window);
+    const window = this.windows.getOrInsert(credentialId, { bytes: 0, waiting: [] });
     await new Promise<void>((start) => {
       window.waiting.push({ bytes, start });
       startWaiting(window);

@@ -1,7 +1,7 @@
 export { BulkTransfers, SMALL_VALUE_BYTES } from './bulk-transfers.js';
 export { evaluate } from './evaluate.js';
 export * from './fleet.js';
-export { digestOf, Keys } from './keys.js';
+export { Keys, shortDigestOf } from './keys.js';
 export { loadScript } from './lua-script.js';
 export { scanHash, scanKeys } from './scan.js';
 export { openFleet, RedisModule } from './redis.module.js';

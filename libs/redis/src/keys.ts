@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 const FORMAT_VERSION = 'v1';
 
 /** 132 bits, so that no caller can find an id that shares another's key. */
-export function digestOf(text: string): string {
+export function shortDigestOf(text: string): string {
   return hash('sha256', text, 'base64url').slice(0, 22);
 }
 
@@ -25,7 +25,7 @@ export class Keys {
   }
 
   session(callerId: string, routeId: string, sessionId: string): string {
-    return `${this.base}:session:${digestOf(JSON.stringify([callerId, routeId, sessionId]))}`;
+    return `${this.base}:session:${shortDigestOf(JSON.stringify([callerId, routeId, sessionId]))}`;
   }
 
   cache(digest: string): string {
@@ -34,7 +34,7 @@ export class Keys {
 
   /** A stored response, one of its items, or a run of its earlier turns. */
   response(name: string): string {
-    return `${this.base}:response:${digestOf(name)}`;
+    return `${this.base}:response:${shortDigestOf(name)}`;
   }
 
   /** The index of what sessions, stored responses and cached answers take up. One script keeps its four parts in step. */
@@ -46,7 +46,7 @@ export class Keys {
 
   /** One limit of one subject. `name` is a caller's id for a user, else a name from the config. */
   limit(kind: string, scope: string, name: string): string {
-    return `${this.limitsBase}:${kind}:${scope}:${scope === 'user' ? digestOf(name) : name}`;
+    return `${this.limitsBase}:${kind}:${scope}:${scope === 'user' ? shortDigestOf(name) : name}`;
   }
 
   reservation(id: string): string {
@@ -122,7 +122,7 @@ export class Keys {
   }
 
   failedLogins(address: string): string {
-    return `${this.base}:failed-logins:${digestOf(address)}`;
+    return `${this.base}:failed-logins:${shortDigestOf(address)}`;
   }
 
   /** A pub/sub channel, not a key. */

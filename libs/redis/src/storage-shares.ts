@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LiveConfig } from '#config';
 import { isUser, keyShareOf, SHARE, STORAGE_SHARE, type Holder } from '#core';
 import { Fleet, type LuaScript } from './fleet.js';
-import { digestOf, Keys } from './keys.js';
+import { Keys, shortDigestOf } from './keys.js';
 import { loadScript, nestScript } from './lua-script.js';
 import { readMemoryInfo, type MemoryInfo } from './memory-info.js';
 
@@ -136,8 +136,8 @@ export class StorageShares {
 
   private run(script: LuaScript, { holder, names }: Item, more: object, step?: ValueStep) {
     const request = JSON.stringify({
-      key: digestOf(holder.credentialId),
-      caller: digestOf(holder.id),
+      key: shortDigestOf(holder.credentialId),
+      caller: shortDigestOf(holder.id),
       names,
       ...more,
     });

@@ -8,6 +8,7 @@ import { Field, Form, type Values } from '../ui/form.js';
 import { Facts, Heading, Problem } from '../ui/parts.js';
 import { Budgets, KeyFields, NewValue, ratesOf, REFRESH_MS, SOURCES, StatusPill } from './parts.js';
 import { fieldsOfKey, patchOfKey } from './settings.js';
+import { useSaving } from './use-saving.js';
 
 interface Props {
   readonly shown: Key;
@@ -63,17 +64,11 @@ function Summary({ shown, reload }: Props) {
 }
 
 function Settings({ shown, reload }: Props) {
-  const [before, setBefore] = useState(() => fieldsOfKey(shown));
-  const [isSaved, setSaved] = useState(false);
-  const { run, problem } = useAction();
-  const save = (values: Values) =>
-    run(async () => {
-      setSaved(false);
-      await send('PATCH', pathTo('keys', shown.name), patchOfKey(before, values));
-      setBefore(values);
-      setSaved(true);
-      reload();
-    });
+  const { before, isSaved, problem, save } = useSaving(
+    () => fieldsOfKey(shown),
+    (earlier, values) => send('PATCH', pathTo('keys', shown.name), patchOfKey(earlier, values)),
+    reload,
+  );
   return (
     <Form label="Settings" class="card fields" onSubmit={save}>
       <h2>Settings</h2>

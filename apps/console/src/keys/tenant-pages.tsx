@@ -1,4 +1,3 @@
-import { useState } from 'preact/hooks';
 import { go, linkTo, queryText, type Query } from '../address.js';
 import { AdminError, ask, pathTo, send } from '../api/client.js';
 import { useAction, useReading } from '../api/hooks.js';
@@ -18,6 +17,7 @@ import {
   SOURCES,
 } from './parts.js';
 import { editedLimits, fieldsOfLimits } from './settings.js';
+import { useSaving } from './use-saving.js';
 
 export function TenantsPage({ query }: { query: Query }) {
   const { data, problem } = useReading<Listing & { tenants: Tenant[] }>(
@@ -105,18 +105,12 @@ function TenantLimits({
   shown: Tenant;
   reload: () => void;
 }) {
-  const [before, setBefore] = useState(() => fieldsOfLimits(limits));
-  const [isSaved, setSaved] = useState(false);
-  const { run, problem } = useAction();
   const path = pathTo('tenants', name);
-  const save = (values: Values) =>
-    run(async () => {
-      setSaved(false);
-      await send('PUT', path, editedLimits(limits, before, values));
-      setBefore(values);
-      setSaved(true);
-      reload();
-    });
+  const { before, isSaved, problem, run, save } = useSaving(
+    () => fieldsOfLimits(limits),
+    (earlier, values) => send('PUT', path, editedLimits(limits, earlier, values)),
+    reload,
+  );
   const remove = () => run(() => send('DELETE', path).then(() => go('tenants')));
   return (
     <Form label="Limits" class="card fields" onSubmit={save}>

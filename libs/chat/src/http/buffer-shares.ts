@@ -43,6 +43,11 @@ class RequestBufferShare implements BufferShare {
     return refusal;
   }
 
+  takeOrThrow(bytes: number): void {
+    const noRoom = this.take(bytes);
+    if (noRoom) throw noRoom;
+  }
+
   release(bytes: number): void {
     this.set(Math.max(0, this.bytes - bytes));
   }

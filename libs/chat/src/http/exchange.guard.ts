@@ -45,12 +45,8 @@ export class ExchangeGuard implements CanActivate {
     const bufferShare = this.bufferShares.shareFor(caller, config, reply.raw);
     let bytes = new RequestBytes();
     let envelope = envelopeOf(http.raw);
-    const hold = (count: number) => {
-      const noRoom = bufferShare.take(count);
-      if (noRoom) throw noRoom;
-    };
     const decode = (body: JsonBody) => {
-      hold(body.parsedBytes);
+      bufferShare.takeOrThrow(body.parsedBytes);
       return api.decode(body, headers, config, envelope);
     };
     const replaceWith = (json: Buffer) => {
@@ -69,7 +65,7 @@ export class ExchangeGuard implements CanActivate {
       if (api.takesForms && isForm(type)) {
         const { fields, upload } = await this.parser.readForm(bytes, type, caller);
         [bytes, envelope] = [fields, { ...envelope, upload }];
-        hold(fields.length);
+        bufferShare.takeOrThrow(fields.length);
       }
       const parsed = this.parser.parse(api.operation, bytes, caller);
       let body = parsed instanceof Promise ? await parsed : parsed;

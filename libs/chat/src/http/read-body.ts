@@ -15,8 +15,7 @@ export async function readBody(
   const declared = length === undefined ? undefined : Number(length);
   if (declared !== undefined && declared > maxBytes) throw tooLarge(maxBytes);
   // All of it at once, so that uploads cannot each get halfway and then all be refused.
-  const noRoom = bufferShare.take(declared ?? 0);
-  if (noRoom) throw noRoom;
+  bufferShare.takeOrThrow(declared ?? 0);
 
   // A small body has usually arrived whole by then, and is taken without the cost of a flowing stream.
   const isSmall = declared !== undefined && declared <= SMALL_BODY_BYTES;

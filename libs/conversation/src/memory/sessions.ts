@@ -102,8 +102,7 @@ export class Sessions {
 
 /** A session is in memory twice: as messages, and in the body that is made of them. */
 function hold(bufferShare: BufferShare, sessionBytes: number): void {
-  const noRoom = bufferShare.take(2 * sessionBytes);
-  if (noRoom) throw noRoom;
+  bufferShare.takeOrThrow(2 * sessionBytes);
 }
 
 function reached<T>(replies: readonly (T | undefined)[]): T[] {

@@ -99,11 +99,7 @@ function adopt(
   exchange.recalled = {
     size: sizeOfStored(added),
     issuer: issuers.size === 1 ? providers.find(({ id }) => issuers.has(id)) : undefined,
-    inlinedFor({ id }) {
-      const written = inlined.get(id) ?? withInput(request, items, id);
-      inlined.set(id, written);
-      return written;
-    },
+    inlinedFor: ({ id }) => inlined.getOrInsertComputed(id, () => withInput(request, items, id)),
   };
   if (RECALLABLE.test(request.providerState ?? '')) {
     const untied: ChatRequest = { ...request, providerState: undefined };

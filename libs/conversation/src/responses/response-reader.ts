@@ -1,10 +1,10 @@
 import { unavailable, type BufferShare, type Caller, type GatewayError } from '#core';
 import type { IssuedItem } from '#protocol';
-import { digestOf } from '#redis';
+import { shortDigestOf } from '#redis';
 import { outputOf, recordName, type StoredRecord } from './records.js';
 import type { ResponseStore } from './response.store.js';
 
-export const ownerOf = ({ id }: Caller) => digestOf(id);
+export const ownerOf = ({ id }: Caller) => shortDigestOf(id);
 
 export function unreachable(): GatewayError {
   const message = 'Stored responses cannot be reached while Redis is down.';
@@ -59,8 +59,7 @@ export class ResponseReader {
     if (names.length === 0) return [];
     const texts = await this.store.read(names, this.caller, (bytes) => {
       // As text, parsed, and in the body that is made of it.
-      const noRoom = this.bufferShare.take(3 * bytes);
-      if (noRoom) throw noRoom;
+      this.bufferShare.takeOrThrow(3 * bytes);
     });
     this.failed ||= !texts;
     return texts ?? [];

@@ -108,11 +108,10 @@ export class ToolRunner implements OnApplicationShutdown {
   }
 
   private agentFor({ maxResultBytes }: HttpTool): Agent {
-    const agent =
-      this.agents.get(maxResultBytes) ??
-      new Agent({ maxResponseSize: maxResultBytes, headersTimeout: 0, bodyTimeout: 0 });
-    this.agents.set(maxResultBytes, agent);
-    return agent;
+    return this.agents.getOrInsertComputed(
+      maxResultBytes,
+      (maxResponseSize) => new Agent({ maxResponseSize, headersTimeout: 0, bodyTimeout: 0 }),
+    );
   }
 }
 

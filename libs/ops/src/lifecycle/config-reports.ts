@@ -1,6 +1,6 @@
 import { changesBetween, settingsIn, type ConfigReading, type FileSettings } from '#config';
 import type { Notices } from '#core';
-import { digestOf } from '#redis';
+import { shortDigestOf } from '#redis';
 import type { AuditTrail } from '../admin/audit-trail.js';
 
 /** Kubernetes gives pods a changed file up to a few minutes apart. */
@@ -33,7 +33,7 @@ export class ConfigReports {
     void this.audit.add({ action: 'config.ignore', changes: { problems, revoked } });
     this.notices.send({
       event: 'config_ignored',
-      id: digestOf(JSON.stringify([text, problems])),
+      id: shortDigestOf(JSON.stringify([text, problems])),
       quietMs: QUIET_MS,
       text: [
         'The changed config file is ignored, and a new replica could not start with it.',

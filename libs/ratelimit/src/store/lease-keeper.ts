@@ -1,3 +1,4 @@
+import { inRuns } from '#core';
 import type { Meter } from '../meter.js';
 import type { Lease, RedisLimitStore } from './redis-limit.store.js';
 
@@ -21,8 +22,6 @@ export class LeaseKeeper {
   renew(): void {
     const leases: Lease[] = [];
     for (const [id, slots] of this.running) for (const meter of slots) leases.push({ meter, id });
-    for (let start = 0; start < leases.length; start += LEASES_A_COMMAND) {
-      void this.store.renew(leases.slice(start, start + LEASES_A_COMMAND));
-    }
+    for (const run of inRuns(leases, LEASES_A_COMMAND)) void this.store.renew(run);
   }
 }

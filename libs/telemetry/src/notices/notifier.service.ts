@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { LiveConfig } from '#config';
 import { Log, Notices, type Notice } from '#core';
-import { digestOf, Fleet, Keys, loadScript } from '#redis';
+import { Fleet, Keys, loadScript, shortDigestOf } from '#redis';
 import { bodyOf, post, POST_TIMEOUT_MS } from './webhook.js';
 
 const CLAIM = loadScript(new URL('claim-notice.lua', import.meta.url));
@@ -47,7 +47,7 @@ export class Notifier extends Notices {
 
   send(notice: Notice): void {
     for (const { url } of this.config.current.notify) {
-      const name = digestOf(`${url} ${notice.event} ${notice.id}`);
+      const name = shortDigestOf(`${url} ${notice.event} ${notice.id}`);
       if (this.sent.has(name) || this.pending.has(name)) continue;
       if (this.pending.size >= MOST_PENDING) return;
       this.pending.add(name);

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { digestOf, evaluate, loadScript, type Fleet, type Keys } from '#redis';
+import { evaluate, loadScript, shortDigestOf, type Fleet, type Keys } from '#redis';
 import { SHELVES, type Batch, type Shelf } from './shelves.js';
 
 const ADD = loadScript(new URL('add-records.lua', import.meta.url));
@@ -21,7 +21,7 @@ export class RecordStore {
   seal(batch: Batch): SealedBatch {
     const { id, owner } = batch;
     const age = `${Date.now().toString(36)}${id.toString(36).padStart(8, '0')}`;
-    return [`${digestOf(owner)} ${age}${this.writer}`, batch.close()];
+    return [`${shortDigestOf(owner)} ${age}${this.writer}`, batch.close()];
   }
 
   /** `capacity` is that of all shelves. False if Redis did not answer. */

@@ -105,7 +105,7 @@ export class RequestRecords implements BeforeApplicationShutdown {
     return { requests: requests.slice(0, limit), complete };
   }
 
-  /** By our id, or else by the caller's own. */
+  /** By our id first, since a caller may choose any id of its own, even another request's. */
   async findOne(id: string): Promise<FoundRecords> {
     const lookUp = async () => {
       const ours = await this.find({ limit: 1, only: { id } });
