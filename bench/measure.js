@@ -4,6 +4,8 @@ import { median } from './support/figures.js';
 import { cpuMicroseconds, residentMb } from './support/usage.js';
 
 const FIRST_WARM_UP_RUNS = 20;
+/** Each kind of request runs code of its own, and a large one runs it only a few hundred times a second. */
+const LATER_WARM_UP_RUNS = 5;
 const LEAD_IN_SHARE = 1 / 3;
 const DIRECT_SECONDS = 0.3;
 
@@ -59,7 +61,9 @@ async function warmUp(entrants, seconds) {
     for (let user = 1; user <= primed; user++) await sendOnce(request, userOf(scenario.tier, user));
   }
   // The compiler shares the one core with the load, so a new process takes many seconds to settle.
-  const runs = entrants.every(({ target }) => warmed.has(target)) ? 1 : FIRST_WARM_UP_RUNS;
+  const runs = entrants.every(({ target }) => warmed.has(target))
+    ? LATER_WARM_UP_RUNS
+    : FIRST_WARM_UP_RUNS;
   for (let run = 0; run < runs; run++) {
     for (const { scenario, target, request } of entrants) {
       warmed.add(target);
