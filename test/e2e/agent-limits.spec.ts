@@ -1,12 +1,5 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import {
-  simulated,
-  startFleet,
-  startRedis,
-  startSimulator,
-  times,
-  waitFor,
-} from '../support/index.js';
+import { simulated, startFleet, startRedis, startSimulator, times } from '../support/index.js';
 
 const PRICE = { input: 4, output: 20 };
 const LIMITS = {
@@ -113,11 +106,6 @@ describe.each(['with Redis', 'without'])('a request for 128,000 tokens, %s,', (m
   it('is refused at once by a budget that is spent, with the amounts and the advice not to retry', async () => {
     simulator.script('opus', { usage: { input: 0, output: 45_000 } });
     await ask('spent');
-    // A call is settled just after its reply, and the next request goes to another replica.
-    await waitFor(async () => {
-      const me = await fetch(`${fleet[0].url}/api/me`, { headers: { 'x-api-key': 'spent' } });
-      return (await me.json()).budgets[0].usedUsd === 0.9;
-    });
     const { status, headers, error } = await ask('spent');
     expect(status).toBe(429);
     expect(error.message).toMatch(

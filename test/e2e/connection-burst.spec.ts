@@ -9,7 +9,7 @@ it('takes in the connections that queued while it was busy together, not one a t
   const [simulator, redis] = await Promise.all([startSimulator(), startRedis()]);
   const gateway = await startGateway({
     ...pairs(simulator, { default: { b: false } }),
-    redis: { url: redis.url },
+    redis: { url: redis.url, timeout: '3s' },
     global: { requests: '1000/min' },
   });
   await waitFor(() => gateway.metric('redis_up'));

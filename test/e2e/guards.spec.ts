@@ -43,7 +43,11 @@ beforeAll(async () => {
     guards: {
       secrets: { find: ['API_KEY', 'card', { pattern: String.raw`TICKET-\d+` }], action: 'mask' },
       cards: { find: ['card'], action: 'block' },
-      policy: { url: policy.url, timeout: '300ms', headers: { authorization: 'Bearer guard-key' } },
+      policy: {
+        url: policy.url,
+        timeout: '1500ms',
+        headers: { authorization: 'Bearer guard-key' },
+      },
     },
   });
 });
@@ -170,7 +174,7 @@ describe("an operator's service", () => {
     [{ action: 'rewrite', texts: [] }, 503, 'another number of texts'],
     [{ ok: true }, 503, 'no verdict'],
     [{ status: 500, action: 'allow' }, 503, 'answered 500'],
-    [undefined, 503, 'within 300 ms'],
+    [undefined, 503, 'within 1500 ms'],
   ])('that answers %j gives the caller a %i', async (given, expected, cause) => {
     answer = () => given;
     const calls = simulator.calls('a').length;

@@ -3,6 +3,7 @@ import type { Simulator } from '#simulator';
 import {
   simulated,
   startFleet,
+  startGateway,
   startRedis,
   startSimulator,
   streamEvents,
@@ -27,6 +28,7 @@ const LIMITS = {
   aborting: { concurrency: 1 },
   whole: { requests: '2/min', concurrency: 1 },
   queued: { concurrency: 1, maxWait: '30s' },
+  hasty: { concurrency: 1 },
   billed: { spend: '1/day' },
   cut: { spend: '1/day' },
   hedged: { spend: '1/day' },
@@ -36,6 +38,16 @@ type Name = keyof typeof LIMITS;
 let simulator: Simulator;
 let redis: TestRedis;
 let fleet: TestGateway[];
+/** A replica with much else to do straight after each reply. */
+let busy: TestGateway;
+
+const STALL = `import { ServerResponse } from 'node:http';
+  const { end } = ServerResponse.prototype;
+  ServerResponse.prototype.end = function (...args) {
+    end.apply(this, args);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+    return this;
+  };`;
 
 beforeAll(async () => {
   [simulator, redis] = await Promise.all([startSimulator(), startRedis()]);
@@ -61,21 +73,23 @@ beforeAll(async () => {
     key: `${name}-key`,
     limits,
   }));
-  fleet = await startFleet(3, {
+  const config = {
     ...simulated(simulator, models, routes),
     redis: { url: redis.url, timeout: '10s' },
     auth: {
       adminKey: 'admin-key',
       keys: [...keys, { name: 'web', key: 'web-key', trusted: true }],
     },
-  });
+  };
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(STALL)}` };
+  [fleet, busy] = await Promise.all([startFleet(3, config), startGateway(config, { env })]);
 });
 
 const ask = (replica: number, name: Name, body?: object, signal?: AbortSignal) =>
   fleet[replica % fleet.length].chat({ model: name, ...body }, bearer(`${name}-key`), signal);
 const status = (...args: Parameters<typeof ask>) => statusOf(ask(...args));
 
-/** Settling follows the reply, so a test that depends on it waits for it. */
+/** For a call whose caller has left, and so has had no reply to wait for. */
 const settled = () =>
   waitFor(async () => (await redis.client.keys('*:reservation:*')).length === 0);
 
@@ -166,7 +180,6 @@ describe('token limits on three replicas', () => {
   it('refuse on one replica after a call on another used more than it reserved', async () => {
     simulator.script('debt', { usage: { input: 110, output: 10 } });
     expect(await status(0, 'debt', { max_tokens: 10 })).toBe(200);
-    await settled();
     const refused = await ask(1, 'debt', { max_tokens: 10 });
     expect(refused.status).toBe(429);
     expect(Number(refused.headers.get('retry-after'))).toBeGreaterThan(10);
@@ -189,9 +202,8 @@ describe('slots on three replicas', () => {
     simulator.script('failing', [{ fault: 'silence' }, { fault: 'server_error', status: 502 }, {}]);
     expect(await status(0, 'failing')).toBeGreaterThanOrEqual(500);
     expect(await status(1, 'failing')).toBeGreaterThanOrEqual(500);
-    await settled();
     expect(await redis.client.keys('*:concurrency:key:failing')).toEqual([]);
-    await waitFor(async () => (await status(2, 'failing')) === 200);
+    expect(await status(2, 'failing')).toBe(200);
   });
 
   it('are held through a stream, and freed when its caller leaves', async () => {
@@ -203,6 +215,16 @@ describe('slots on three replicas', () => {
     leave.abort();
     await settled();
     expect(await status(1, 'aborting')).toBe(200);
+  });
+
+  it.each([
+    ['an answer', {}, false, 200],
+    ['a stream', {}, true, 200],
+    ['an error', { fault: 'server_error' }, false, 503],
+  ])('are free on every replica once the caller has %s', async (_, behaviour, stream, expected) => {
+    simulator.script('hasty', behaviour);
+    const first = await statusOf(busy.chat({ model: 'hasty', stream }, bearer('hasty-key')));
+    expect([first, await status(0, 'hasty')]).toEqual([expected, expected]);
   });
 
   it('serve a queue spread over the fleet one at a time', async () => {
@@ -245,7 +267,6 @@ describe('money on three replicas', () => {
       200: 3,
       429: 27,
     });
-    await settled();
     expect(await fleet[1].metric('spend_used_ratio', { name: 'budget' })).toBeCloseTo(0.9036, 9);
 
     const refused = await ask(0, 'budget', { max_tokens: 300 });
@@ -259,7 +280,6 @@ describe('money on three replicas', () => {
     });
     const cost = (300 * 2 + 600 * 0.5 + 100 * 4 + 50 * 10) / 1e6;
     const reply = await ask(0, 'billed');
-    await settled();
 
     expect(Number(reply.headers.get('x-seawall-cost'))).toBe(cost);
     expect(await usageOf('billed')).toMatchObject([
@@ -281,7 +301,6 @@ describe('money on three replicas', () => {
   it('is charged for a stream that was cut', async () => {
     simulator.script('cut', { fault: 'cut', chunks: 40, afterChunks: 20 });
     await status(0, 'cut', { stream: true });
-    await settled();
     const [{ outputTokens, costUsd }] = await usageOf('cut');
     expect(outputTokens).toBeGreaterThan(0);
     expect(await fleet[0].metric('spend_used_ratio', { name: 'cut' })).toBeCloseTo(costUsd, 12);
@@ -290,7 +309,6 @@ describe('money on three replicas', () => {
   it("is charged for a hedge's cancelled loser as well as for its winner", async () => {
     simulator.script('hedged', { fault: 'silence' });
     expect(await status(0, 'hedged')).toBe(200);
-    await settled();
     const [loser, winner] = await usageOf('hedged');
     expect([loser.model, winner.model]).toEqual(['hedged', 'quick']);
     expect(loser.costUsd).toBeGreaterThan(0);

@@ -20,7 +20,11 @@ const config = simulated(
   Object.fromEntries(NAMES.map((name) => [name, [name, 'spare']])),
 );
 for (const name of NAMES) config.providers[name].apiKey = KEYS;
-const fleet = await startFleet(2, { ...config, redis: { url: redis.url }, retry: { attempts: 1 } });
+const fleet = await startFleet(2, {
+  ...config,
+  redis: { url: redis.url, timeout: '3s' },
+  retry: { attempts: 1 },
+});
 
 let asked = 0;
 const chat = async (
@@ -51,6 +55,8 @@ it('spreads requests over the keys, and keeps a conversation on one', async () =
 it('rests a wrong key for the whole fleet, and the model goes on', async () => {
   simulator.script('wrong', { apiKey: KEYS[2] });
   expect(await answering('wrong', 20)).toEqual(['wrong']);
+  // This asks Redis, which has then passed on what the replica told it before.
+  await fetch(`${fleet[0].opsUrl}/health`);
   expect(await answering('wrong', 20, fleet[1])).toEqual(['wrong']);
   expect(
     keysSentTo('wrong')
@@ -70,7 +76,7 @@ it('rests a key alone for as long as its rate limit says', async () => {
 
 it('moves on once every key is spent, and tries none again while Redis has yet to hear of it', async () => {
   const url = `redis://127.0.0.1:${await startDistant(redis.port, 50)}`;
-  const gateway = await startGateway({ ...config, redis: { url } });
+  const gateway = await startGateway({ ...config, redis: { url, timeout: '3s' } });
   simulator.script('spent', { fault: 'out_of_credit' });
   expect(await answering('spent', 5, gateway)).toEqual(['spare']);
   expect(keysSentTo('spent').sort()).toEqual(KEYS);

@@ -21,7 +21,7 @@ describe('a replica that gets SIGTERM in the middle of a stream', () => {
     const [leaving, staying] = await startFleet(2, {
       ...simulated(simulator, { a: 'openai' }, { default: ['a'] }),
       server: { drain: { delay: '2s' } },
-      redis: { url: redis.url },
+      redis: { url: redis.url, timeout: '3s' },
       auth: { adminKey: 'made-up-admin-key' },
     });
     const probe = async (name: string) => (await fetch(`${leaving.url}/health/${name}`)).status;

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Log, toGatewayError, type GatewayError, type Next } from '#core';
+import { Fleet } from '#redis';
 import { InFlight } from '#telemetry';
 import { Hooks } from './hooks/hooks.service.js';
 import type { GatewayRequest } from './http/gateway-request.js';
@@ -10,6 +11,7 @@ export class TelemetryInterceptor {
   constructor(
     private readonly inFlight: InFlight,
     private readonly hooks: Hooks,
+    private readonly fleet: Fleet,
     private readonly log: Log,
   ) {}
 
@@ -17,9 +19,13 @@ export class TelemetryInterceptor {
     const place = this.inFlight.add(exchange);
     let error: GatewayError | undefined;
     try {
-      responder.succeed(await next());
+      const outcome = await next();
+      // The settlement leaves ahead of the reply, since the caller's next request may go to another replica.
+      this.fleet.flush();
+      responder.succeed(outcome);
     } catch (thrown) {
       error = toGatewayError(thrown, this.log);
+      this.fleet.flush();
       responder.fail(error);
     }
     // The other replies that are ready go out first. A socket write between any two records would

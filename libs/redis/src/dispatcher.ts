@@ -51,6 +51,19 @@ export class Dispatcher {
     });
   }
 
+  /** Sends what has been gathered, without waiting for the end of the pass. */
+  readonly flush = (): void => {
+    const batch = this.gathering;
+    if (!batch) return;
+    this.gathering = undefined;
+    for (const stream of this.corked) stream.uncork();
+    this.corked = [];
+    if (batch.waiting.size === 0) return;
+    batch.dueAt = performance.now() + this.timeoutMs;
+    this.sent.add(batch);
+    this.timer ??= this.wakeIn(this.timeoutMs);
+  };
+
   /** Stops waiting for every command that has been sent. */
   abandon(): void {
     for (const { waiting } of this.sent) {
@@ -74,19 +87,9 @@ export class Dispatcher {
       node.stream.cork();
       this.corked.push(node.stream);
     }
-    setImmediate(this.flush, batch);
+    setImmediate(this.flush);
     return batch;
   }
-
-  private readonly flush = (batch: Batch): void => {
-    this.gathering = undefined;
-    for (const stream of this.corked) stream.uncork();
-    this.corked = [];
-    if (batch.waiting.size === 0) return;
-    batch.dueAt = performance.now() + this.timeoutMs;
-    this.sent.add(batch);
-    this.timer ??= this.wakeIn(this.timeoutMs);
-  };
 
   /** The immediate runs after the sockets are polled, so replies that have arrived count. */
   private wakeIn(delayMs: number): NodeJS.Timeout {

@@ -40,6 +40,9 @@ export abstract class Fleet {
   /** For megabytes: on a connection of its own, with a longer deadline whose miss does not take Redis down. */
   abstract callInBulk<T>(command: (client: RedisClient) => Promise<T>): Promise<T | undefined>;
 
+  /** Commands leave together at the end of the event loop's pass. This sends them now. */
+  abstract flush(): void;
+
   /** A hint for the other replicas and this one. It may be lost. */
   abstract publish(topic: string, message: string): void;
   abstract subscribe(topic: string, listener: (message: string) => void): void;

@@ -90,6 +90,10 @@ export class RedisFleet extends Fleet {
       : this.call(command);
   }
 
+  flush(): void {
+    this.dispatcher.flush();
+  }
+
   publish(topic: string, message: string): void {
     if (!this.reachable) this.hints.emit(topic, message);
     else void this.call((client) => client.publish(this.keys.hints(), `${topic}\n${message}`));

@@ -21,6 +21,10 @@ export class SoloFleet extends Fleet {
     return Promise.resolve(undefined);
   }
 
+  flush(): void {
+    // It has nothing to send.
+  }
+
   publish(topic: string, message: string): void {
     this.hints.emit(topic, message);
   }
