@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { freePort } from '../test/support/ports.js';
 import { APIS, requestTo } from './requests.js';
 import { start } from './support/processes.js';
-import { IMAGE_FLAG } from './support/servers.js';
+import { IMAGE_FLAG, STAY_WARM_FLAG } from './support/servers.js';
 
 const FLOOR = fileURLToPath(new URL('floor.js', import.meta.url));
 
@@ -20,7 +20,9 @@ export const directTarget = ({ upstream }) => ({
 export async function startFloorTarget({ node, core, upstream }) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const floor = start('floor', [node, IMAGE_FLAG, FLOOR, port, upstream.url], { core });
+  const floor = start('floor', [node, IMAGE_FLAG, STAY_WARM_FLAG, FLOOR, port, upstream.url], {
+    core,
+  });
   await floor.until(() => fetch(url, { method: 'POST', body: '{}' }));
   return { ...floor, request: (scenario) => untranslated(url, scenario) };
 }

@@ -3,6 +3,7 @@ import { ensurePackages } from '../scripts/tools.js';
 import { freePort } from '../test/support/ports.js';
 import { requestTo } from './requests.js';
 import { start } from './support/processes.js';
+import { STAY_WARM_FLAG } from './support/servers.js';
 
 export const PORTKEY_VERSION = '1.15.2';
 
@@ -47,7 +48,9 @@ export async function startPortkeyTarget({ node, core, upstream }) {
   );
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const portkey = start('portkey', [node, main, `--port=${port}`, '--headless'], { core });
+  const portkey = start('portkey', [node, STAY_WARM_FLAG, main, `--port=${port}`, '--headless'], {
+    core,
+  });
   await portkey.until(() => fetch(url));
   return {
     ...portkey,

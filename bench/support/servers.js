@@ -10,6 +10,9 @@ const THIS_CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 /** As the Dockerfile sets it. */
 export const IMAGE_FLAG = '--max-semi-space-size=16';
 
+/** Targets idle between their turns. Seawall keeps its optimised code through a lull, and this lets the others. */
+export const STAY_WARM_FLAG = '--no-memory-reducer';
+
 export async function startRedis(wantedPort, more = []) {
   const port = wantedPort ?? (await freePort());
   const settings = ['--port', port, '--bind', '127.0.0.1', '--save', '', ...more];

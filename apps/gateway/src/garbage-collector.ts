@@ -7,4 +7,7 @@ export function tuneGarbageCollector(): void {
   setFlagsFromString('--no-allocation-site-pretenuring');
   // On a machine with memory to spare, V8 lets garbage grow to three times what is alive.
   setFlagsFromString('--heap-growing-percent=50');
+  // After a lull, V8 shrinks the heap and loses much of its optimised code with it, so the next burst
+  // takes several times the CPU. `--no-memory-reducer` would say this better, but works only at start-up.
+  setFlagsFromString('--memory-reducer-gc-count=0');
 }
