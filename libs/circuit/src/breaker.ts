@@ -134,8 +134,9 @@ export class Breaker {
     const now = performance.now();
     const leftMs = reason ? this.rests.leftMs(now) : this.rests.avoidLeftMs(now);
     // Every call in flight reports the same failure, and one write to Redis is enough.
-    if (leftMs < cappedMs * 0.9)
-      {void this.beginRest({ type: 'rest', forMs: cappedMs, reason, cause });}
+    if (leftMs < cappedMs * 0.9) {
+      void this.beginRest({ type: 'rest', forMs: cappedMs, reason, cause });
+    }
   }
 
   /** The same after a 429. A large request may have met a limit on tokens, which smaller ones would not. */
