@@ -8,7 +8,7 @@ const project = (displayName, testMatch) => ({
       '@swc/jest',
       {
         jsc: {
-          target: 'es2024',
+          target: 'esnext',
           parser: { syntax: 'typescript', decorators: true },
           transform: { legacyDecorator: true, decoratorMetadata: true },
         },

@@ -34,17 +34,16 @@ const ratesOf = ({ input, cacheRead, cacheWrite, output }) => ({
 
 /** Only what the price library lacks. */
 function entryOf({ id, cost, contextWindow, maxTokens }, seller, source) {
-  const maxOutput = WITHOUT_OUTPUT_LIMIT.includes(seller) ? undefined : maxTokens;
-  if (calcPrice({}, id, { providerId: seller })) return maxOutput && { maxOutput, source };
+  const listed = calcPrice({}, id, { providerId: seller })?.model;
   const tiers = cost.tiers?.map((tier) => ({ above: tier.inputTokensAbove, ...ratesOf(tier) }));
   // For some models it gives as the window the length at which the price rises.
   const isWindow = !tiers?.some(({ above }) => above === contextWindow);
-  return {
-    price: cost.input > 0 ? { ...ratesOf(cost), tiers } : undefined,
-    contextWindow: isWindow ? contextWindow : undefined,
-    maxOutput,
-    source,
+  const figures = {
+    price: !listed && cost.input > 0 ? { ...ratesOf(cost), tiers } : undefined,
+    contextWindow: !listed?.context_window && isWindow ? contextWindow : undefined,
+    maxOutput: WITHOUT_OUTPUT_LIMIT.includes(seller) ? undefined : maxTokens,
   };
+  return Object.values(figures).some(Boolean) ? { ...figures, source } : undefined;
 }
 
 // By its version, since npm would otherwise take the newest release that runs on this Node.

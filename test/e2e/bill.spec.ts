@@ -27,6 +27,8 @@ beforeAll(async () => {
   const config = pairs(simulator, {
     claude: only({ type: 'anthropic' }),
     gpt: only({ name: 'gpt-6.2-sol' }),
+    older: only({ name: 'gpt-4.1' }),
+    gemini: only({ type: 'gemini', name: 'gemini-4-argon' }),
     other: only({ name: 'llama' }),
     audio: { a: { name: 'gpt-audio' }, b: false },
     searching: only({ type: 'anthropic', limits: { spend: '0.3/day' } }),
@@ -109,6 +111,7 @@ describe.each([false, true])('with stream %s', (stream) => {
     ['the tier that was served', 'gpt', { usage, service_tier: 'priority' }, {}, 0.02],
     ['the tier that was asked for', 'gpt', { usage }, { service_tier: 'priority' }, 0.02],
     ['a downgrade', 'gpt', { usage, service_tier: 'default' }, { service_tier: 'fast' }, 0.01],
+    ["a tier at its model's own rate", 'older', { usage, service_tier: 'priority' }, {}, 0.0175],
     ['flex at half', 'gpt', { usage, service_tier: 'flex' }, {}, 0.005],
     ['flex in full on an unknown model', 'other', { usage, service_tier: 'flex' }, {}, 0.01],
     [
@@ -122,6 +125,20 @@ describe.each([false, true])('with stream %s', (stream) => {
   ])('Chat charges %s', async (_, model, reported, asked, dollars) => {
     simulator.script(`${model}-a`, rawCompletion(stream, [{ content: 'Yes' }], 'stop', reported));
     const body = { model, messages, stream, ...asked };
+    expect(await charged('/v1/chat/completions', body)).toBe(dollars);
+  });
+
+  it.each([
+    [{ serviceTier: 'priority' }, 0.018],
+    [{ serviceTier: 'flex' }, 0.005],
+    [{ trafficType: 'ON_DEMAND_PRIORITY' }, 0.018],
+    [{ trafficType: 'ON_DEMAND_FLEX' }, 0.005],
+    [{ trafficType: 'ON_DEMAND' }, 0.01],
+  ])('Gemini charges for %j', async (tier, dollars) => {
+    const candidates = [{ content: { parts: [{ text: 'Yes' }] }, finishReason: 'STOP' }];
+    const reply = { candidates, usageMetadata: { candidatesTokenCount: 1000, ...tier } };
+    simulator.script('gemini-a', stream ? rawEvents([reply]) : rawJson(reply));
+    const body = { model: 'gemini', messages, stream };
     expect(await charged('/v1/chat/completions', body)).toBe(dollars);
   });
 

@@ -18,7 +18,7 @@ export function extendGateway(pieces: string[]): string {
   for (const source of pieces) {
     const [, name] = /^\/\/ (\S+)\.ts\n/.exec(source);
     const path = join(copy, 'dist', `${name}.js`);
-    const jsc = { target: 'es2022', parser: { syntax: 'typescript' } };
+    const jsc = { target: 'esnext', parser: { syntax: 'typescript' } };
     mkdirSync(dirname(path), { recursive: true });
     appendFileSync(path, `\n${transformSync(source, { jsc }).code}`);
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { FAMILIES } from './traits.js';
-import { lookUpModel, ratesFor, traitsOf } from './index.js';
+import { lookUpModel, ratesFor, tierFactor, traitsOf } from './index.js';
 
 afterEach(() => void jest.restoreAllMocks());
 
@@ -58,6 +58,32 @@ describe('a listing', () => {
       }
     },
   );
+});
+
+describe('a service tier', () => {
+  const known = (seller, name) => ({ listing: lookUpModel(seller, name), traits: traitsOf(name) });
+
+  it.each([
+    ['openai', 'gpt-4o', 'fast', 1.7],
+    ['azure', 'gpt-5.5', 'fast', 2.5],
+    ['anthropic', 'claude-opus-4-6', 'fast', 6],
+    ['anthropic', 'claude-opus-5-5', 'fast', 2],
+    ['google', 'gemini-4-argon', 'flex', 0.5],
+    ['openai', 'gpt-19-sol', 'flex', 0.5],
+    ['openai', 'gpt-19-sol', 'fast', 2],
+    ['groq', 'llama-3.3-70b-versatile', 'flex', 1],
+  ])("at %s's %s, %s, costs %d times the standard one", (seller, name, tier, factor) => {
+    expect(tierFactor(tier, known(seller, name))).toBeCloseTo(factor, 9);
+  });
+
+  // https://developers.openai.com/api/docs/models/gpt-6.2-sol
+  it('follows a rate that changes on a date, without a reload', () => {
+    const now = jest.spyOn(Date, 'now').mockReturnValue(Date.parse('2027-02-28'));
+    const model = known('openai', 'gpt-6.2-sol');
+    const before = tierFactor('ultrafast', model);
+    now.mockReturnValue(Date.parse('2027-03-02'));
+    expect([before, tierFactor('ultrafast', model)]).toEqual([3, 6]);
+  });
 });
 
 describe('traits', () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { isClaude } from './cloud-ids.js';
 import { findInLibrary, sellerAt } from './price-library.js';
-import { scaled, type ModelData, type Price } from './price.js';
+import { scaled, type ModelData, type Price, type ServiceTier } from './price.js';
 import { REGIONAL_FACTOR } from './surcharges.js';
 
 /** By seller, and then by the model's name. */
@@ -41,6 +41,10 @@ export class Listing {
   get price(): Price | undefined {
     for (const { price } of this.#entries) if (price) return price;
     return undefined;
+  }
+
+  tierFactor(tier: ServiceTier): number | undefined {
+    return this.#entries.find((entry) => entry.tierFactor)?.tierFactor?.(tier);
   }
 }
 

@@ -7,7 +7,7 @@ export {
   UNLISTED,
   type Listing,
 } from './catalog.js';
-export { withUsualRates, ratesFor, type Price, type Rates } from './price.js';
+export { withUsualRates, ratesFor, type Price, type Rates, type ServiceTier } from './price.js';
 export { traitsOf, type Traits } from './traits.js';
 export * from './surcharges.js';
 export { SELF_HOSTED_NAMES } from './families/others.js';

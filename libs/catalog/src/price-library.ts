@@ -1,6 +1,17 @@
 // Prices and context windows from genai-prices, which ships its data and calls no server for it.
-import { calcPrice, findProvider, type ModelPrice } from '@pydantic/genai-prices';
-import { withUsualRates, type ModelData, type Price, type Rates } from './price.js';
+import {
+  calcPrice,
+  findProvider,
+  type ModelPrice,
+  type PriceContext,
+} from '@pydantic/genai-prices';
+import {
+  withUsualRates,
+  type ModelData,
+  type Price,
+  type Rates,
+  type ServiceTier,
+} from './price.js';
 
 const SOURCE = '@pydantic/genai-prices';
 
@@ -21,23 +32,49 @@ export function sellerAt(baseUrl: string): string | undefined {
 }
 
 export function findInLibrary(seller: string, name: string): ModelData | undefined {
-  const read = () => calcPrice({}, name, { providerId: seller, timestamp: new Date(Date.now()) });
+  const read = (priceContext?: PriceContext) =>
+    calcPrice({}, name, { providerId: seller, timestamp: new Date(Date.now()), priceContext });
   const found = findProvider({ providerId: seller }) && read();
   if (!found) return undefined;
   const { context_window: contextWindow, prices } = found.model;
-  let price = toPrice(found.model_price);
-  if (!Array.isArray(prices)) return { source: SOURCE, contextWindow, price };
-
-  // It goes by the date or the hour. A look-up costs as much as a whole request, so it is kept.
-  let readInMinute = NaN;
+  const priceIn = (context?: PriceContext) => toPrice(read(context)?.model_price);
+  const fixed = toPrice(found.model_price);
+  const price = Array.isArray(prices) ? keptForAMinute(priceIn) : () => fixed;
+  const tierFactors = keptForAMinute(() => tierFactorsOf(price(), priceIn));
   return {
     source: SOURCE,
     contextWindow,
     get price() {
-      const minute = Math.floor(Date.now() / MINUTE_MS);
-      if (minute !== readInMinute) [readInMinute, price] = [minute, toPrice(read()?.model_price)];
-      return price;
+      return price();
     },
+    tierFactor: (tier) => tierFactors()[tier],
+  };
+}
+
+/** For what goes by the date or the hour. A look-up costs as much as a whole request. */
+function keptForAMinute<Value>(read: () => Value): () => Value {
+  let kept: { minute: number; value: Value } | undefined;
+  return () => {
+    const minute = Math.floor(Date.now() / MINUTE_MS);
+    if (kept?.minute !== minute) kept = { minute, value: read() };
+    return kept.value;
+  };
+}
+
+/** The library gives the standard price for a tier that it does not list. */
+function tierFactorsOf(
+  standard: Price | undefined,
+  priceIn: (context: PriceContext) => Price | undefined,
+): Partial<Record<ServiceTier, number>> {
+  if (!standard?.output) return {};
+  const factorIn = (...contexts: PriceContext[]) =>
+    contexts
+      .map((context) => (priceIn(context)?.output ?? standard.output) / standard.output)
+      .find((factor) => factor !== 1);
+  return {
+    flex: factorIn({ service_tier: 'flex' }),
+    fast: factorIn({ service_tier: 'fast' }, { service_tier: 'priority' }, { speed: 'fast' }),
+    ultrafast: factorIn({ service_tier: 'ultrafast' }),
   };
 }
 

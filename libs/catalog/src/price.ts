@@ -27,11 +27,15 @@ export interface Price extends Rates, UnitRates {
   readonly tiers?: readonly (Rates & { readonly above: number })[];
 }
 
+export type ServiceTier = 'standard' | 'flex' | 'fast' | 'ultrafast';
+
 /** What one source says of one model. */
 export interface ModelData {
   readonly price?: Price;
   readonly contextWindow?: number;
   readonly maxOutput?: number;
+  /** Its price in a service tier at this moment, as a multiple of the standard one. */
+  readonly tierFactor?: (tier: ServiceTier) => number | undefined;
   readonly source: string;
 }
 

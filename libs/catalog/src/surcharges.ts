@@ -1,9 +1,10 @@
 // What is charged beside a model's list price, and holds for a price from the config too.
 // https://platform.claude.com/docs/en/about-claude/pricing
 // https://developers.openai.com/api/docs/pricing
+import type { Listing } from './catalog.js';
+import type { ServiceTier } from './price.js';
 import type { Traits } from './traits.js';
 
-export type ServiceTier = 'standard' | 'flex' | 'fast' | 'ultrafast';
 export type CacheTtl = keyof typeof CACHE_WRITE_FACTORS;
 
 /** As multiples of the input price. */
@@ -19,10 +20,20 @@ export function imageFee(quality: unknown): number {
   return quality === 'medium' ? 0.063 : 0.25;
 }
 
-/** Not every seller lowers its price for `flex`, so only a known model gets that. */
-export function tierFactor(tier: ServiceTier | undefined, traits: Traits): number {
-  // From the price data of https://github.com/BerriAI/litellm
+/** What the catalog knows of a model. */
+export interface Catalogued {
+  readonly listing: Listing;
+  readonly traits: Traits;
+}
+
+export function tierFactor(tier: ServiceTier | undefined, { listing, traits }: Catalogued): number {
+  if (tier === undefined || tier === 'standard') return 1;
+  return listing.tierFactor(tier) ?? usualTierFactor(tier, traits);
+}
+
+/** Not every seller lowers its price for `flex`, so only a known family gets that. */
+function usualTierFactor(tier: ServiceTier, traits: Traits): number {
+  // The rate once an introductory one has ended: https://developers.openai.com/api/docs/models/gpt-6.2-sol
   if (tier === 'ultrafast') return 6;
-  if (tier === 'fast') return traits.fastPriceFactor ?? 2;
-  return tier === 'flex' ? (traits.flexPriceFactor ?? 1) : 1;
+  return tier === 'fast' ? (traits.fastPriceFactor ?? 2) : (traits.flexPriceFactor ?? 1);
 }

@@ -39,7 +39,7 @@ export interface Traits {
   readonly takesReasoningConfig?: boolean;
   /** It refuses a tool call that comes back with no signature. */
   readonly needsCallSignatures?: boolean;
-  /** Its price in a service tier, as a multiple of the standard one. */
+  /** Its price in a service tier, as a multiple of the standard one, where its listing has none. */
   readonly fastPriceFactor?: number;
   readonly flexPriceFactor?: number;
 }

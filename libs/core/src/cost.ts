@@ -5,9 +5,9 @@ import {
   REGIONAL_FACTOR,
   tierFactor,
   type CacheTtl,
+  type Catalogued,
   type Price,
   type Rates,
-  type Traits,
 } from '#catalog';
 import type { MediaTokens, Units, Usage } from './usage.js';
 
@@ -16,7 +16,7 @@ export const NANOS_A_DOLLAR = 1e9;
 
 const NANOS_A_TOKEN_AT_ONE_DOLLAR_A_MILLION = 1000;
 
-export function costInNanos(usage: Usage, price: Price | undefined, traits: Traits): number {
+export function costInNanos(usage: Usage, price: Price | undefined, model: Catalogued): number {
   const { iterations, cacheTtl, toolFees = 0, billed = 0 } = usage;
   const least = Math.round(billed * NANOS_A_DOLLAR);
   if (!price) return least;
@@ -24,7 +24,7 @@ export function costInNanos(usage: Usage, price: Price | undefined, traits: Trai
   const listed = iterations
     ? iterations.reduce((sum, run) => sum + listCostOf(run, priceFor(run), cacheTtl), 0)
     : listCostOf(usage, price, cacheTtl);
-  const factor = tierFactor(usage.serviceTier, traits) * (usage.isRegional ? REGIONAL_FACTOR : 1);
+  const factor = tierFactor(usage.serviceTier, model) * (usage.isRegional ? REGIONAL_FACTOR : 1);
   const byUnit = usage.units ? dollarsFor(usage.units, price) : 0;
   // A model that is priced at nothing stays free, whatever tools it runs.
   if (price.input === 0 && price.output === 0 && byUnit === 0) return 0;

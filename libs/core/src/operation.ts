@@ -1,4 +1,4 @@
-import type { Price, Traits } from '#catalog';
+import type { Catalogued, Price } from '#catalog';
 import type { Candidate, Model, Route } from '#config';
 import type { Answer } from './answer.js';
 import type { JsonBody } from './body/json-body.js';
@@ -72,7 +72,7 @@ export interface Operation<Request extends ModelRequest = ModelRequest> {
   /** The route's models whose answer would mean the same. Throws if the request names none of them. */
   planFor(request: Request, route: Route, preferred: Model | undefined): Plan;
   /** In nano-dollars. */
-  costOf(usage: Usage, price: Price | undefined, traits: Traits): number;
+  costOf(usage: Usage, price: Price | undefined, model: Catalogued): number;
   isCacheable(request: Request): boolean;
   /** An answer that will do when no model gives one. */
   estimate?(request: Request): Answer;

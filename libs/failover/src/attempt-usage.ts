@@ -68,5 +68,5 @@ export function chargeFor(
 ): Pick<AttemptRecord, 'usage' | 'costNanos'> {
   const usage = operation.isBilled ? used : NO_USAGE;
   const priced = usage === NO_USAGE ? usage : withAskedOptions(usage, asked);
-  return { usage, costNanos: operation.costOf(priced, priceOf(model), model.traits) };
+  return { usage, costNanos: operation.costOf(priced, priceOf(model), model) };
 }

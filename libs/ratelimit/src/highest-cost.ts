@@ -64,7 +64,7 @@ export function highestCost(
     },
     pictureTokens: features?.includes('image output') ? { input: 0, output: written } : undefined,
   });
-  const costOf = (usage: Usage) => request.operation.costOf(usage, price, model.traits);
+  const costOf = (usage: Usage) => request.operation.costOf(usage, price, model);
 
   let [inputTokens, extra] = [input.inputTokens, 0];
   for (const { times = toolUses, fee = 0, addedTokens = 0, run } of request.extraWork ?? []) {

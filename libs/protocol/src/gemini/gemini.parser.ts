@@ -1,4 +1,6 @@
+import type { ServiceTier } from '#catalog';
 import { NO_USAGE, type FinishReason, type JsonObject } from '#core';
+import { decodeServiceTier } from '../caller/price-options.js';
 import type { Frame } from '../codec.js';
 import { makeId } from '../ids.js';
 import {
@@ -16,6 +18,13 @@ import { DIALECT } from './gemini.contents.js';
 // The values of `FinishReason` in https://www.npmjs.com/package/@google/genai
 const CUT = /^(?:MAX_TOKENS|CONTINUATION)$/;
 const FILTERED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|MODEL_ARMOR|LANGUAGE/;
+
+/** Vertex's names for the tier that served a call: `TrafficType` in the same package. */
+const TIER_BY_TRAFFIC = new Map<unknown, ServiceTier>([
+  ['ON_DEMAND', 'standard'],
+  ['ON_DEMAND_PRIORITY', 'fast'],
+  ['ON_DEMAND_FLEX', 'flex'],
+]);
 
 /** A whole reply has the shape of one chunk. A stream has no end marker but its finish reason. */
 export class GeminiParser extends ReplyParser {
@@ -89,7 +98,12 @@ export class GeminiParser extends ReplyParser {
       return input + output > 0 ? { input, output } : undefined;
     });
     const tokens = { inputTokens, cachedTokens, outputTokens, reasoningTokens };
-    this.emit({ type: 'usage', usage: { ...NO_USAGE, ...tokens, audioTokens, pictureTokens } });
+    const serviceTier =
+      decodeServiceTier(usage.serviceTier) ?? TIER_BY_TRAFFIC.get(usage.trafficType);
+    this.emit({
+      type: 'usage',
+      usage: { ...NO_USAGE, ...tokens, audioTokens, pictureTokens, serviceTier },
+    });
   }
 }
 

@@ -67,6 +67,6 @@ export function highestCostOf(model: Model): number | undefined {
       inputTokens: mostTokens(prompt) + TOOL_PROMPT_TOKENS,
       outputTokens,
     };
-    return sum + request.operation.costOf(usage, price, model.traits);
+    return sum + request.operation.costOf(usage, price, model);
   }, 0);
 }
