@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { headroomOf, metersOf } from '../../libs/ratelimit/src/meter.js';
@@ -6,7 +9,7 @@ import { MemoryLimitStore } from '../../libs/ratelimit/src/store/memory-limit.st
 import { RedisLimitStore } from '../../libs/ratelimit/src/store/redis-limit.store.js';
 import { Ticket } from '../../libs/ratelimit/src/ticket.js';
 import { joinFleet } from '../support/fleet.js';
-import { startRedis } from '../support/index.js';
+import { startRedis, tempDir } from '../support/index.js';
 
 const CAPACITY = 10_000;
 
@@ -81,17 +84,31 @@ it("lets a killed replica's headroom lapse, and keeps only what it was charged",
   await redisStore.admit(ticketOf(budget, greedy), randomUUID());
   expect((await redisStore.admit(ticketOf(budget, greedy), randomUUID())).granted).toBe(false);
 
-  const { key, lapsesAt } = headroomOf(budget, 60_000);
-  await link.fleet.call(async (redis) => {
-    const [held, charged] = await redis.hmget(key, lapsesAt, -lapsesAt);
-    await redis
-      .multi()
-      .del(key)
-      .hset(key, lapsesAt - 4, held, 4 - lapsesAt, charged)
-      .exec();
-  });
-  expect(await redisStore.admit(ticketOf(budget, greedy), randomUUID())).toMatchObject({
+  const clock = join(tempDir(), 'clock.lua');
+  writeFileSync(clock, `local now = ${Date.now() + 4 * 60_000}`);
+  const later = new RedisLimitStore(link.fleet, link.keys, pathToFileURL(clock));
+  expect(await later.admit(ticketOf(budget, greedy, 5 * 60_000), randomUUID())).toMatchObject({
     granted: true,
     amounts: [100, 9000],
   });
+});
+
+it('keeps headroom until its last call lapses, and no longer than it is held', async () => {
+  const [budget, ids] = [newBudget(), [randomUUID(), randomUUID()]];
+  const amounts = { least: 10, charged: 100, usual: 800, most: 800 };
+  const tickets = [10, 1].map((minutes) => ticketOf(budget, amounts, minutes * 60_000));
+  const minutesLeft = async () =>
+    (await link.fleet.call((redis) => redis.pttl(tickets[0].held[1].meter.key))) / 60_000;
+  const settle = (index) =>
+    redisStore.settle(
+      ids[index],
+      tickets[index].held.map(({ meter }) => ({ meter, amount: 0 })),
+    );
+  for (const index of [0, 1]) await redisStore.admit(tickets[index], ids[index]);
+  expect(await minutesLeft()).toBeGreaterThan(10);
+  await settle(0);
+  expect(await minutesLeft()).toBeGreaterThan(1);
+  expect(await minutesLeft()).toBeLessThanOrEqual(3);
+  await settle(1);
+  expect(await minutesLeft()).toBeLessThan(0);
 });

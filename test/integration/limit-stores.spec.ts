@@ -144,10 +144,24 @@ describe('the Redis store', () => {
     ['repeat', 'first'],
     ['repeat', 'repeat'],
   ] as const)('settles once when sent as %s and then as %s', async (...modes) => {
-    const [spend, id] = [meter('spend', 100), randomUUID()];
-    await admit(redisStore, ticketOf([spend, 50]), id);
-    for (const mode of modes) await redisStore.settle(id, [{ meter: spend, amount: 20 }], mode);
-    expect(await redisStore.readLevels([spend])).toEqual([20]);
+    for (const inOneRun of [false, true]) {
+      const [spend, id] = [meter('spend', 100), randomUUID()];
+      await admit(redisStore, ticketOf([spend, 50]), id);
+      for (const mode of modes) {
+        const settled = redisStore.settle(id, [{ meter: spend, amount: 20 }], mode);
+        if (!inOneRun) await settled;
+      }
+      expect(await redisStore.readLevels([spend])).toEqual([20]);
+    }
+  });
+
+  it('frees a slot ahead of the admissions that are waiting with its release', async () => {
+    const slots = meter('concurrency', 1);
+    await admit(redisStore, ticketOf([slots]), 'ending');
+    const other = admit(redisStore, ticketOf([meter('requests', 1, 1)]));
+    const released = redisStore.settle('ending', [{ meter: slots, amount: 0 }]);
+    expect((await admit(redisStore, ticketOf([slots]))).granted).toBe(true);
+    await Promise.all([other, released]);
   });
 
   it('takes arrears once, however often they are sent', async () => {

@@ -119,6 +119,8 @@ export async function startLimitsReplica(config: Config) {
     try {
       const end = await begin(exchangeFor(ask));
       await end(usage);
+      // As the gateway does ahead of each reply.
+      app.get(Fleet).flush();
       return 'ok';
     } catch (error) {
       return (error as { code?: string }).code ?? Promise.reject(error);
@@ -149,6 +151,6 @@ export async function startLimitsReplica(config: Config) {
 
 export function attemptOf({ plan: [{ model }] }: Exchange, used: Partial<Usage>) {
   const usage = { ...NO_USAGE, ...used };
-  const costNanos = costInNanos(usage, model.price);
+  const costNanos = costInNanos(usage, model.price, model);
   return { model, result: 'success' as const, startedAt: 0, endedAt: 0, usage, costNanos };
 }

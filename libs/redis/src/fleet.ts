@@ -43,6 +43,9 @@ export abstract class Fleet {
   /** Commands leave together at the end of the event loop's pass. This sends them now. */
   abstract flush(): void;
 
+  /** For a store that gathers work of its own: called first by each `flush`. */
+  abstract onFlush(listener: () => void): void;
+
   /** A hint for the other replicas and this one. It may be lost. */
   abstract publish(topic: string, message: string): void;
   abstract subscribe(topic: string, listener: (message: string) => void): void;

@@ -25,6 +25,7 @@ export class RedisFleet extends Fleet {
   private readonly heartbeat: Heartbeat;
   private readonly beatTimer: NodeJS.Timeout;
   private readonly hints = new EventEmitter();
+  private readonly flushListeners: (() => void)[] = [];
   private warnedOfEviction = false;
 
   constructor(
@@ -91,7 +92,12 @@ export class RedisFleet extends Fleet {
   }
 
   flush(): void {
+    for (const listener of this.flushListeners) listener();
     this.dispatcher.flush();
+  }
+
+  onFlush(listener: () => void): void {
+    this.flushListeners.push(listener);
   }
 
   publish(topic: string, message: string): void {

@@ -25,6 +25,10 @@ export class SoloFleet extends Fleet {
     // It has nothing to send.
   }
 
+  onFlush(): void {
+    // Nor has any store.
+  }
+
   publish(topic: string, message: string): void {
     this.hints.emit(topic, message);
   }

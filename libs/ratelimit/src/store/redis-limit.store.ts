@@ -19,8 +19,15 @@ interface Admission {
   readonly resolve: (reading: StoreReply | undefined) => void;
 }
 
+interface Settlement {
+  readonly id: string;
+  readonly charges: readonly Charge[];
+  readonly mode: SettleMode;
+  readonly resolve: (levels: readonly number[] | undefined) => void;
+}
+
 /** Redis serves nobody else during a run, which at this size takes about a millisecond at most. */
-const TICKETS_A_RUN = 64;
+const CALLS_A_RUN = 64;
 const METERS_A_READ = 500;
 
 /** The longest that a dead replica keeps a slot. */
@@ -34,7 +41,8 @@ const lua = (name: string) => new URL(`lua/${name}.lua`, import.meta.url);
 
 export class RedisLimitStore implements LimitStore {
   private readonly scripts: Record<'admit' | 'settle' | 'renew' | 'read', LuaScript>;
-  private readonly waiting: Admission[] = [];
+  private readonly admissions: Admission[] = [];
+  private readonly settlements: Settlement[] = [];
 
   /** `clock` is a Lua prelude that sets `now`. */
   constructor(
@@ -42,35 +50,32 @@ export class RedisLimitStore implements LimitStore {
     private readonly keys: Keys,
     clock = lua('clock'),
   ) {
-    const load = (name: string) => loadScript(clock, lua('meters'), lua(name));
+    const load = (name: string) => loadScript(clock, lua('leases'), lua('meters'), lua(name));
     this.scripts = {
       admit: load('admit'),
       settle: load('settle'),
-      renew: load('renew'),
+      renew: loadScript(clock, lua('leases'), lua('renew')),
       read: load('read-levels'),
     };
+    fleet.onFlush(this.settleWaiting);
   }
 
   /** Tickets that come together share one run of the script, which costs both sides far less. */
   admit(ticket: Ticket, id: string): Promise<StoreReply | undefined> {
     return new Promise((resolve) => {
-      if (this.waiting.push({ ticket, id, resolve }) === 1) process.nextTick(this.admitWaiting);
+      if (this.admissions.push({ ticket, id, resolve }) === 1) process.nextTick(this.admitWaiting);
     });
   }
 
-  async settle(
+  settle(
     id: string,
     charges: readonly Charge[],
     mode: SettleMode = 'first',
   ): Promise<readonly number[] | undefined> {
-    const keys = [...charges.map(({ meter }) => meter.key), this.keys.reservation(id)];
-    const encoded = charges.map(({ meter, amount }) => [kindOf(meter), paceOf(meter), amount]);
-    const reply = await this.fleet.run(this.scripts.settle, keys, [
-      JSON.stringify(encoded),
-      id,
-      mode,
-    ]);
-    return reply === undefined ? undefined : decodeLevels(charges, reply as number[], 0);
+    return new Promise((resolve) => {
+      const count = this.settlements.push({ id, charges, mode, resolve });
+      if (count === 1) process.nextTick(this.settleWaiting);
+    });
   }
 
   async renew(leases: readonly Lease[]): Promise<void> {
@@ -81,6 +86,7 @@ export class RedisLimitStore implements LimitStore {
   }
 
   async readLevels(meters: readonly Meter[]): Promise<readonly number[] | undefined> {
+    this.settleWaiting();
     const levels: number[] = [];
     for (const some of inRuns(meters, METERS_A_READ)) {
       const encoded = JSON.stringify(some.map((meter) => [kindOf(meter), paceOf(meter)]));
@@ -102,7 +108,14 @@ export class RedisLimitStore implements LimitStore {
   }
 
   private readonly admitWaiting = (): void => {
-    while (this.waiting.length > 0) void this.admitAll(this.waiting.splice(0, TICKETS_A_RUN));
+    // A retry needs the room that its last call has just given back.
+    this.settleWaiting();
+    while (this.admissions.length > 0) void this.admitAll(this.admissions.splice(0, CALLS_A_RUN));
+  };
+
+  private readonly settleWaiting = (): void => {
+    while (this.settlements.length > 0)
+      void this.settleAll(this.settlements.splice(0, CALLS_A_RUN));
   };
 
   private async admitAll(admissions: readonly Admission[]): Promise<void> {
@@ -119,6 +132,21 @@ export class RedisLimitStore implements LimitStore {
     admissions.forEach(({ ticket, resolve }, index) => {
       const reply = (replies as number[][] | undefined)?.[index];
       resolve(reply && decodeReply(ticket, reply));
+    });
+  }
+
+  private async settleAll(settlements: readonly Settlement[]): Promise<void> {
+    const keys: string[] = [];
+    const args: string[] = [];
+    for (const { id, charges, mode } of settlements) {
+      const rows = charges.map(({ meter, amount }) => [kindOf(meter), paceOf(meter), amount]);
+      keys.push(...charges.map(({ meter }) => meter.key), this.keys.reservation(id));
+      args.push(JSON.stringify(rows), id, mode);
+    }
+    const replies = await this.fleet.run(this.scripts.settle, keys, args, settlements.length);
+    settlements.forEach(({ charges, resolve }, index) => {
+      const reply = (replies as number[][] | undefined)?.[index];
+      resolve(reply && decodeLevels(charges, reply, 0));
     });
   }
 }

@@ -6,35 +6,31 @@
 --        has `usual`, each claim's amount, as limit.store.ts describes it
 -- Expiry: as in the prelude. A record is removed when it is settled, or after two days.
 
--- Tickets share meters, so each is read once, and written once at the end.
-local levels, running, charged = {}, {}, {}
-
 -- The tolerance absorbs rounding in a drained level.
 local function room(capacity, level)
-  return math.floor(capacity - level + 1e-9)
+  return floor(capacity - level + 1e-9)
 end
 
 local function portion(most, usual, is_cap, free)
-  if not usual or (is_cap and most <= free) then return math.min(most, free) end
-  return math.min(most, free, math.max(usual, math.floor(free / (is_cap and 2 or 8))))
+  if not usual or (is_cap and most <= free) then return min(most, free) end
+  return min(most, free, max(usual, floor(free / (is_cap and 2 or 8))))
 end
 
 -- A headroom claim follows its budget's. While any call runs, it is judged by the two levels together.
-local function standing(index, kind)
-  local level = levels[KEYS[index]]
+local function standing(index, kind, pace)
+  local level = read_level(index, kind, pace)
   if kind == HEADROOM and level + running[KEYS[index]] > 0 then return level + levels[KEYS[index - 1]] end
   return level
 end
 
 local function admit(claims, keys_before, id, record)
   -- The replica gave up on this ticket, and has called it off, before Redis came to it.
-  if record and redis.call('EXISTS', record) == 1 then return { 0 } end
+  if record and values[record] then return { 0 } end
 
   local granted = true
   for i = 1, #claims do
-    local key, kind, pace, capacity, least = KEYS[keys_before + i], unpack(claims[i])
-    if not levels[key] then levels[key], running[key] = read_level(key, kind, pace) end
-    if least > room(capacity, standing(keys_before + i, kind)) then granted = false end
+    local kind, pace, capacity, least = unpack(claims[i])
+    if least > room(capacity, standing(keys_before + i, kind, pace)) then granted = false end
   end
 
   local reply, taken, amounts, is_flexible = { granted and 1 or 0 }, {}, {}, false
@@ -44,23 +40,23 @@ local function admit(claims, keys_before, id, record)
     if not granted then
       amounts[i] = running[key] or 0
     elseif kind == HEADROOM then
-      local free = math.max(0, room(capacity, levels[key] + levels[KEYS[keys_before + i - 1]]))
+      local free = max(0, room(capacity, levels[key] + levels[KEYS[keys_before + i - 1]]))
       local amount, on_budget = portion(most, usual, is_cap, free), taken[#taken]
-      levels[key], running[key] = levels[key] + amount, running[key] + on_budget
+      levels[key], running[key], changed[key] = levels[key] + amount, running[key] + on_budget, claims[i]
       add_headroom(key, pace, amount)
       add_headroom(key, -pace, on_budget)
       amounts[i], taken[#taken + 1] = on_budget + amount, amount
     else
       local amount = portion(most, usual, is_cap, room(capacity, levels[key]))
       levels[key], amounts[i] = levels[key] + amount, amount
-      if kind == SLOTS then lease_slot(key, id, pace) else charged[key] = claims[i] end
+      if kind == SLOTS then lease_slot(key, id, pace) else changed[key] = claims[i] end
       if kind ~= REQUESTS then taken[#taken + 1] = amount end
     end
-    report(reply, kind, standing(keys_before + i, kind))
+    report(reply, kind, standing(keys_before + i, kind, pace))
   end
   for i = 1, is_flexible and #amounts or 0 do reply[#reply + 1] = amounts[i] end
 
-  if granted and record then redis.call('SET', record, cmsgpack.pack(taken), 'PX', RECORD_MS) end
+  if granted and record then call('SET', KEYS[record], cmsgpack.pack(taken), 'PX', RECORD_MS) end
   return reply
 end
 
@@ -69,10 +65,10 @@ for i = 1, #ARGV, 2 do
   local json, id = ARGV[i], ARGV[i + 1]
   local claims = decoded[json] or cjson.decode(json)
   decoded[json] = claims
-  local record = id ~= '' and KEYS[keys_before + #claims + 1]
+  local record = id ~= '' and keys_before + #claims + 1
   replies[#replies + 1] = admit(claims, keys_before, id, record)
-  keys_before = keys_before + #claims + (record and 1 or 0)
+  keys_before = record or keys_before + #claims
 end
 
-for key, claim in pairs(charged) do write_level(key, claim[1], claim[2], levels[key]) end
+write_levels()
 return replies

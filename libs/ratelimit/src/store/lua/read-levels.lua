@@ -5,6 +5,6 @@
 local reply = {}
 
 for i, meter in ipairs(cjson.decode(ARGV[1])) do
-  report(reply, meter[1], read_level(KEYS[i], meter[1], meter[2]))
+  report(reply, meter[1], read_level(i, meter[1], meter[2]))
 end
 return reply
