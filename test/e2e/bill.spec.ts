@@ -130,6 +130,7 @@ describe.each([false, true])('with stream %s', (stream) => {
 
   it.each([
     [{ serviceTier: 'priority' }, 0.018],
+    [{ serviceTier: 'SERVICE_TIER_PRIORITY' }, 0.018],
     [{ serviceTier: 'flex' }, 0.005],
     [{ trafficType: 'ON_DEMAND_PRIORITY' }, 0.018],
     [{ trafficType: 'ON_DEMAND_FLEX' }, 0.005],

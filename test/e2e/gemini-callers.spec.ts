@@ -277,6 +277,23 @@ it.each([
   });
 });
 
+it('pays for the service tier that it asks for, except at a vendor that is not asked for it', async () => {
+  const ask = async (model, serviceTier) => {
+    simulator.script(model, { usage: { input: 0, output: 1000, reasoning: 0 } });
+    const request = { model, contents: 'hi', config: { serviceTier } };
+    const { headers } = (await client.models.generateContent(request)).sdkHttpResponse;
+    return { cost: Number(headers['x-seawall-cost']), dropped: headers['x-seawall-dropped'] };
+  };
+  const usual = await ask('gemini');
+  expect(usual.cost).toBeGreaterThan(0);
+  expect((await ask('gemini', 'priority')).cost).toBeCloseTo(usual.cost * 1.8, 9);
+  expect((await ask('gemini', 'flex')).cost).toBeCloseTo(usual.cost / 2, 9);
+  expect(await ask('claude', 'priority')).toEqual({
+    cost: (await ask('claude')).cost,
+    dropped: 'service_tier',
+  });
+});
+
 it('takes the key from its header, and says when to come back', async () => {
   const ask = (key) => connect(key).models.generateContent({ model: 'gemini', contents: 'hi' });
   await expect(ask('wrong')).rejects.toMatchObject({ status: 401 });

@@ -7,7 +7,7 @@ function parsePort(text: string): number {
 }
 
 const command = new Command('simulator')
-  .description('Stands in for OpenAI, Anthropic, Qwen and Ollama, with faults on request.')
+  .description('Stands in for every type of provider, with faults on request.')
   .option('--port <number>', 'the port to listen on; 0 takes any free one', parsePort, 8090)
   .option('--host <address>', 'the address to listen on', '127.0.0.1')
   .parse();

@@ -69,6 +69,7 @@ describe('a service tier', () => {
     ['anthropic', 'claude-opus-4-6', 'fast', 6],
     ['anthropic', 'claude-opus-5-5', 'fast', 2],
     ['google', 'gemini-4-argon', 'flex', 0.5],
+    ['google', 'gemini-3.8-flash', 'fast', 1.8],
     ['openai', 'gpt-19-sol', 'flex', 0.5],
     ['openai', 'gpt-19-sol', 'fast', 2],
     ['groq', 'llama-3.3-70b-versatile', 'flex', 1],

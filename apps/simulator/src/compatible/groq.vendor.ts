@@ -24,7 +24,7 @@ export const groq = compatible({
   basePath: '/openai/v1',
   endpoints: { '/audio/transcriptions': transcriptionEndpoint(false) },
   check(request, prompt, { allowedTokens = Infinity }) {
-    const { model, messages, tools = [], reasoning_effort: effort, n = 1 } = request;
+    const { model, messages, tools, reasoning_effort: effort, n = 1 } = request;
     const unknown = unknownIn(request, MEMBERS);
     refuseIf(unknown, `property '${unknown ?? ''}' is unsupported`);
     for (const [index, message] of messages.entries()) {

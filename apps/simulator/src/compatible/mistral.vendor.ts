@@ -79,7 +79,7 @@ export const mistral = compatible({
     const { model, tools, reasoning_effort: effort } = request;
     checkMembers(request, MEMBERS);
     request.messages.forEach(checkMessage);
-    if (tools?.some((tool) => !tool.function?.parameters) ?? false) {
+    if (tools?.some((tool) => !tool.function?.parameters)) {
       throw new Refusal('Field required', 'tools.0.function.parameters', undefined, 422);
     }
     refuseIf(hasPart(request, 'file'), 'A file must be given by its id.');

@@ -29,7 +29,8 @@ export const generateEndpoint =
   (platform: Platform, model: string, isStream: boolean): Endpoint =>
   ({ body, behaviour }) => {
     const request = readShape(generateRequest, body);
-    const replyTo = (answer: Answer) => new GeminiReply(platform, model, answer);
+    const replyTo = (answer: Answer) =>
+      new GeminiReply(platform, model, answer, request.serviceTier);
     return {
       prompt: generatePrompt(model, request),
       check: () => checkGenerate(behaviour.deploymentOf ?? model, request, platform),
@@ -43,6 +44,7 @@ class GeminiReply {
     private readonly platform: Platform,
     private readonly model: string,
     private readonly answer: Answer,
+    private readonly tier: string | undefined,
   ) {}
 
   whole(): object {
@@ -87,6 +89,7 @@ class GeminiReply {
       candidatesTokenCount: output - reasoning || undefined,
       thoughtsTokenCount: reasoning || undefined,
       totalTokenCount: input + output,
+      serviceTier: this.platform === 'studio' ? this.tier : undefined,
     };
     return this.chunk(parts, usage, FINISH_REASONS[this.answer.finish]);
   }

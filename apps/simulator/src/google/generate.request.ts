@@ -65,6 +65,7 @@ export const generateRequest = z.strictObject({
         .partial(),
     )
     .optional(),
+  serviceTier: z.enum(['unspecified', 'flex', 'standard', 'priority']).optional(),
   safetySettings: z.array(jsonObject).optional(),
   toolConfig: z
     .strictObject({

@@ -44,6 +44,12 @@ export const OTHERS: readonly Family[] = [
       { from: '4', traits: { efforts: TO_XHIGH }, source: GOOGLE_SDK },
     ],
   },
+  // Google gives 75% to 100% more for priority, and 80% is the figure of every model that has one.
+  family(
+    /^gemini-/,
+    { fastPriceFactor: 1.8, flexPriceFactor: 0.5 },
+    'https://ai.google.dev/gemini-api/docs/optimization',
+  ),
   family(/^gemini-3-pro/, { efforts: ['low', 'high'] }, GOOGLE_SDK),
   family(
     /^(?:meta\.llama|mistral\.)/,

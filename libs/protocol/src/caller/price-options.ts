@@ -4,7 +4,10 @@ import { asObject } from '../json/json-values.js';
 import type { RequestDraft } from './request-draft.js';
 
 /** `priority` is the older name of `fast`: https://developers.openai.com/api/docs/guides/fast-mode */
-export function decodeServiceTier(name: unknown): ServiceTier | undefined {
+export function decodeServiceTier(given: unknown): ServiceTier | undefined {
+  if (typeof given !== 'string') return undefined;
+  // Google also has `SERVICE_TIER_PRIORITY`: https://ai.google.dev/gemini-api/docs/priority-inference
+  const name = given.toLowerCase().replace('service_tier_', '');
   if (name === 'priority') return 'fast';
   if (name === 'flex' || name === 'fast' || name === 'ultrafast') return name;
   return name === 'default' || name === 'standard' ? 'standard' : undefined;
