@@ -2,14 +2,14 @@ import { hash } from 'node:crypto';
 import { ensurePackages } from '../../scripts/tools.js';
 
 const PACKAGES = [
-  '@openai/codex@0.177.4',
-  '@anthropic-ai/claude-code@2.1.358',
+  '@openai/codex@0.182.0',
+  '@anthropic-ai/claude-code@2.1.361',
   '@google/gemini-cli@0.72.0',
   '@openai/agents@0.20.0',
-  'ai@7.1.24',
+  'ai@7.1.27',
   '@ai-sdk/openai@4.0.145',
   '@ai-sdk/anthropic@4.0.129',
-  'zod@4.7.2',
+  'zod@4.7.4',
 ];
 
 /** Gives the folder that holds their `node_modules`. */

@@ -1,14 +1,13 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { ensureTool } from '../../scripts/tools.js';
-import { freePort, startProcess, tempDir, waitFor } from '../support/index.js';
+import { freePort, readProjectFile, startProcess, tempDir, waitFor } from '../support/index.js';
 import { inRepo, SETUP_TIMEOUT_MS, tempFile, tool } from './support/commands.js';
 import { CALLER, startStack } from './support/compose-stack.js';
 
-const read = (path: string) => readFileSync(inRepo(path), 'utf8');
 const ALERTS = 'helm/seawall/files/alerts.yaml';
-const dashboard = JSON.parse(read('helm/seawall/files/dashboard.json'));
+const dashboard = JSON.parse(readProjectFile('helm/seawall/files/dashboard.json'));
 const queries: [string, string][] = dashboard.panels.flatMap(({ title, targets }) =>
   targets.map(({ expr }) => [title, expr]),
 );
@@ -16,7 +15,7 @@ const queries: [string, string][] = dashboard.panels.flatMap(({ title, targets }
 let replicas, prometheusUrl: string;
 
 async function startPrometheus(targets: string[]) {
-  const config = parse(read('deploy/prometheus.yaml'));
+  const config = parse(readProjectFile('deploy/prometheus.yaml'));
   config.global = { scrape_interval: '500ms', evaluation_interval: '1s' };
   config.rule_files = [inRepo(ALERTS)];
   config.scrape_configs[0].static_configs = [{ targets }];
@@ -90,7 +89,7 @@ describe('Prometheus, scraping two replicas', () => {
   });
 
   it('has every metric that an alert or a panel names, from both replicas', async () => {
-    for (const metric of new Set(`${read(ALERTS)}${queries}`.match(/seawall_\w+/g))) {
+    for (const metric of new Set(`${readProjectFile(ALERTS)}${queries}`.match(/seawall_\w+/g))) {
       const instances = await valuesOf(`count by (instance) (${metric})`);
       expect([metric, instances.length]).toEqual([metric, 2]);
     }

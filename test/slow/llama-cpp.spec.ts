@@ -55,7 +55,9 @@ describe.each(['vllm', 'openai'])('a real llama.cpp server as the type %s', (typ
   it('never shows a call that the cap cut as finished', async () => {
     const parameters = { type: 'object', properties: { orderId: { type: 'string' } } };
     const response = await gateway.post(PATHS.anthropic, {
-      ...{ model: 'default', max_tokens: 2, messages: later('user') },
+      model: 'default',
+      max_tokens: 2,
+      messages: later('user'),
       tools: [{ name: 'order_status', input_schema: parameters }],
     });
     expect(await response.json()).toMatchObject({

@@ -5,6 +5,9 @@ import { onCleanup, tempDir, waitFor } from '../../support/index.js';
 
 export const BROWSERS = ['chromium', 'firefox'];
 
+/** Chromium will not start as root with its sandbox on. */
+const AS_ROOT = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+
 /** The selector of the element with this label. */
 export const named = (label: string) => `[aria-label=${JSON.stringify(label)}]`;
 
@@ -15,7 +18,7 @@ export async function startBrowser(name: string, theme = 'dark') {
     browser: isFirefox ? 'firefox' : 'chrome',
     executablePath: await ensureTool(name),
     env: { PATH: process.env.PATH, HOME: tempDir() },
-    args: isFirefox ? [] : ['--no-sandbox', '--disable-gpu', '--disable-quic'],
+    args: isFirefox ? [] : [...AS_ROOT, '--disable-gpu', '--disable-quic'],
     extraPrefsFirefox: {
       'layout.css.prefers-color-scheme.content-override': theme === 'dark' ? 0 : 1,
     },

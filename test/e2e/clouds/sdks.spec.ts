@@ -18,7 +18,10 @@ import { ask } from '../translation/callers.js';
 import { startStage } from '../vendors/stage.js';
 
 const { simulator, gateway, watching } = await startStage({
-  ...{ azure: 'azure', bedrock: 'bedrock', gemini: 'gemini', vertex: 'vertex' },
+  azure: 'azure',
+  bedrock: 'bedrock',
+  gemini: 'gemini',
+  vertex: 'vertex',
   ...CLAUDES_AT_CLOUDS,
 });
 

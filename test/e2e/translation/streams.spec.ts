@@ -18,9 +18,7 @@ const gateway = await startGateway({
       spare: 'qwen',
       haiku: { type: 'anthropic', name: 'claude-haiku-4-5' },
     },
-    {
-      ...Object.fromEntries(MODELS.map((model) => [`${model}-first`, [model, 'spare']])),
-    },
+    Object.fromEntries(MODELS.map((model) => [`${model}-first`, [model, 'spare']])),
   ),
   retry: { attempts: 1 },
   breaker: { enabled: false },

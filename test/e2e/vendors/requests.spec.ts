@@ -253,20 +253,16 @@ describe('system messages', () => {
 
 describe("OpenAI's members", () => {
   const fields = {
-    ...{
-      user: 'u',
-      store: false,
-      metadata: { a: 'b' },
-      safety_identifier: 's',
-      prompt_cache_key: 'k',
-    },
-    ...{
-      seed: 7,
-      presence_penalty: 0,
-      stop: ['END'],
-      stream: true,
-      stream_options: { include_usage: true },
-    },
+    user: 'u',
+    store: false,
+    metadata: { a: 'b' },
+    safety_identifier: 's',
+    prompt_cache_key: 'k',
+    seed: 7,
+    presence_penalty: 0,
+    stop: ['END'],
+    stream: true,
+    stream_options: { include_usage: true },
     tools: [{ type: 'function', function: { name: 'f' } }],
   };
 

@@ -40,7 +40,10 @@ const TURNS = {
 
   async responses(model, stream, input) {
     const body = {
-      ...{ model, input, store: false, include: ['reasoning.encrypted_content'] },
+      model,
+      input,
+      store: false,
+      include: ['reasoning.encrypted_content'],
       reasoning: { effort: 'high', summary: 'auto' },
       tools: [{ type: 'function', name, parameters: schema }],
     };
@@ -58,7 +61,10 @@ const TURNS = {
 
   async messages(model, stream, messages) {
     const body = {
-      ...{ model, messages, max_tokens: 4096, thinking: { type: 'adaptive' } },
+      model,
+      messages,
+      max_tokens: 4096,
+      thinking: { type: 'adaptive' },
       tools: [{ name, input_schema: schema }],
     };
     const { messages: api } = anthropic;
