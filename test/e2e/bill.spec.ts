@@ -29,6 +29,8 @@ beforeAll(async () => {
     gpt: only({ name: 'gpt-6.2-sol' }),
     older: only({ name: 'gpt-4.1' }),
     gemini: only({ type: 'gemini', name: 'gemini-4-argon' }),
+    gemini2: only({ type: 'gemini', name: 'gemini-2.5-flash' }),
+    grounded: only({ type: 'gemini', limits: { spend: '0.3/day' } }),
     other: only({ name: 'llama' }),
     audio: { a: { name: 'gpt-audio' }, b: false },
     searching: only({ type: 'anthropic', limits: { spend: '0.3/day' } }),
@@ -143,6 +145,21 @@ describe.each([false, true])('with stream %s', (stream) => {
     expect(await charged('/v1/chat/completions', body)).toBe(dollars);
   });
 
+  it.each([
+    ['gemini', ['a', '', 'b', 'a'], 0.038],
+    ['gemini2', ['a', 'b'], 0.045],
+    ['gemini2', [''], 0.01],
+  ])('%s charges for the searches %j', async (model, webSearchQueries, dollars) => {
+    const said = { content: { parts: [{ text: 'Yes' }] }, groundingMetadata: { webSearchQueries } };
+    const usageMetadata = { candidatesTokenCount: 1000 };
+    const reply = { candidates: [{ ...said, finishReason: 'STOP' }], usageMetadata };
+    simulator.script(
+      `${model}-a`,
+      stream ? rawEvents([{ candidates: [said] }, reply]) : rawJson(reply),
+    );
+    expect(await charged('/v1/chat/completions', { model, messages, stream })).toBe(dollars);
+  });
+
   it('Responses charges a container once, and each image', async () => {
     const run = { type: 'code_interpreter_call', container_id: 'c' };
     const answer = { type: 'message', content: [{ type: 'output_text', text: 'Yes' }] };
@@ -202,17 +219,32 @@ describe('a budget of five cents', () => {
 });
 
 describe('a hosted tool with no cap of its own', () => {
+  const spentBy = async (requests) =>
+    (await Promise.all(requests)).reduce(
+      (sum, { headers }) => sum + Number(headers.get('x-seawall-cost')),
+      0,
+    );
+
   it('cannot take parallel callers past a budget', async () => {
     simulator.script('searching-a', { searches: 50, firstTokenDelayMs: 50 });
     const tools = [{ type: 'web_search_20250305', name: 'web_search' }];
     const ask = () =>
       gateway.post('/v1/messages', { model: 'searching', max_tokens: 100, messages, tools });
-    const replies = await Promise.all(times(12, ask));
-    const spent = replies.reduce(
-      (sum, { headers }) => sum + Number(headers.get('x-seawall-cost')),
-      0,
-    );
+    const spent = await spentBy(times(12, ask));
     expect(spent).toBeGreaterThan(0.05);
+    expect(spent).toBeLessThanOrEqual(0.3);
+  });
+
+  it('has an allowance at Gemini, which takes no cap', async () => {
+    simulator.script('grounded-a', { searches: 7, firstTokenDelayMs: 50 });
+    const ask = () =>
+      gateway.post('/v1beta/models/grounded:generateContent', {
+        contents: [{ parts: [{ text: 'hi' }] }],
+        tools: [{ googleSearch: {} }],
+        generationConfig: { maxOutputTokens: 100 },
+      });
+    const spent = await spentBy(times(12, ask));
+    expect(spent).toBeGreaterThan(0.09);
     expect(spent).toBeLessThanOrEqual(0.3);
   });
 

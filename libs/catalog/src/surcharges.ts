@@ -14,6 +14,11 @@ export const REGIONAL_FACTOR = 1.1;
 /** US dollars for one use of a hosted tool. A container's is for the smallest. */
 export const TOOL_FEES = { webSearch: 0.01, fileSearch: 0.0025, container: 0.03 };
 
+/** US dollars for this many of Google's searches in one call: https://ai.google.dev/gemini-api/docs/pricing */
+export function googleSearchFee(queries: number, { paysOnceForSearches }: Traits = {}): number {
+  return paysOnceForSearches ? Math.min(queries, 1) * 0.035 : queries * 0.014;
+}
+
 /** For one generated image, at the largest size of its quality. */
 export function imageFee(quality: unknown): number {
   if (quality === 'low') return 0.016;

@@ -39,6 +39,8 @@ export interface Traits {
   readonly takesReasoningConfig?: boolean;
   /** It refuses a tool call that comes back with no signature. */
   readonly needsCallSignatures?: boolean;
+  /** Google charges for a call in which it searches, and not for each search. */
+  readonly paysOnceForSearches?: boolean;
   /** Its price in a service tier, as a multiple of the standard one, where its listing has none. */
   readonly fastPriceFactor?: number;
   readonly flexPriceFactor?: number;

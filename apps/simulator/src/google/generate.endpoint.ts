@@ -29,8 +29,9 @@ export const generateEndpoint =
   (platform: Platform, model: string, isStream: boolean): Endpoint =>
   ({ body, behaviour }) => {
     const request = readShape(generateRequest, body);
-    const replyTo = (answer: Answer) =>
-      new GeminiReply(platform, model, answer, request.serviceTier);
+    const offersSearch = request.tools?.some(({ googleSearch }) => googleSearch);
+    const served = { tier: request.serviceTier, searches: offersSearch ? behaviour.searches : 0 };
+    const replyTo = (answer: Answer) => new GeminiReply(platform, model, answer, served);
     return {
       prompt: generatePrompt(model, request),
       check: () => checkGenerate(behaviour.deploymentOf ?? model, request, platform),
@@ -44,7 +45,7 @@ class GeminiReply {
     private readonly platform: Platform,
     private readonly model: string,
     private readonly answer: Answer,
-    private readonly tier: string | undefined,
+    private readonly served: { readonly tier?: string; readonly searches?: number },
   ) {}
 
   whole(): object {
@@ -89,15 +90,18 @@ class GeminiReply {
       candidatesTokenCount: output - reasoning || undefined,
       thoughtsTokenCount: reasoning || undefined,
       totalTokenCount: input + output,
-      serviceTier: this.platform === 'studio' ? this.tier : undefined,
+      serviceTier: this.platform === 'studio' ? this.served.tier : undefined,
     };
     return this.chunk(parts, usage, FINISH_REASONS[this.answer.finish]);
   }
 
   private chunk(parts: object[], usageMetadata: object, finishReason?: string): object {
     const content = { role: 'model', parts: parts.length > 0 ? parts : undefined };
+    const { searches: length = 0 } = this.served;
+    const webSearchQueries = Array.from({ length }, (_, index) => `query ${index}`);
+    const groundingMetadata = finishReason && length > 0 ? { webSearchQueries } : undefined;
     return {
-      candidates: [{ content, finishReason, index: 0 }],
+      candidates: [{ content, finishReason, groundingMetadata, index: 0 }],
       usageMetadata,
       modelVersion: this.model,
       responseId: this.answer.serial,

@@ -50,6 +50,11 @@ export const OTHERS: readonly Family[] = [
     { fastPriceFactor: 1.8, flexPriceFactor: 0.5 },
     'https://ai.google.dev/gemini-api/docs/optimization',
   ),
+  family(
+    /^gemini-[12]\./,
+    { paysOnceForSearches: true },
+    'https://ai.google.dev/gemini-api/docs/pricing',
+  ),
   family(/^gemini-3-pro/, { efforts: ['low', 'high'] }, GOOGLE_SDK),
   family(
     /^(?:meta\.llama|mistral\.)/,

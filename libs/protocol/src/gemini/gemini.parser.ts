@@ -1,4 +1,4 @@
-import type { ServiceTier } from '#catalog';
+import { googleSearchFee, type ServiceTier } from '#catalog';
 import { NO_USAGE, type FinishReason, type JsonObject } from '#core';
 import { decodeServiceTier } from '../caller/price-options.js';
 import type { Frame } from '../codec.js';
@@ -30,6 +30,7 @@ const TIER_BY_TRAFFIC = new Map<unknown, ServiceTier>([
 export class GeminiParser extends ReplyParser {
   private callCount = 0;
   private finished = false;
+  private queries?: Set<unknown>;
 
   protected readWhole(reply: JsonObject): Frame['end'] {
     return this.readEvent(reply);
@@ -39,9 +40,13 @@ export class GeminiParser extends ReplyParser {
     const { candidates, usageMetadata, promptFeedback } = chunk;
     if (isPresent(chunk.error)) return 'error';
     if (!isList(candidates) && !isObject(usageMetadata ?? promptFeedback)) return 'unreadable';
-    const { content, finishReason } = asObject(asList(candidates)[0]);
+    const { content, finishReason, groundingMetadata } = asObject(asList(candidates)[0]);
     this.emitStart({ id: chunk.responseId, model: chunk.modelVersion });
     for (const part of asList(asObject(content).parts)) this.readPart(asObject(part));
+    // Google bills for those that differ and are not empty.
+    for (const query of asList(asObject(groundingMetadata).webSearchQueries)) {
+      if (query) (this.queries ??= new Set()).add(query);
+    }
 
     const given = asText(finishReason);
     const isBlocked = isPresent(asObject(promptFeedback).blockReason);
@@ -100,9 +105,10 @@ export class GeminiParser extends ReplyParser {
     const tokens = { inputTokens, cachedTokens, outputTokens, reasoningTokens };
     const serviceTier =
       decodeServiceTier(usage.serviceTier) ?? TIER_BY_TRAFFIC.get(usage.trafficType);
+    const toolFees = this.queries && googleSearchFee(this.queries.size, this.context.model.traits);
     this.emit({
       type: 'usage',
-      usage: { ...NO_USAGE, ...tokens, audioTokens, pictureTokens, serviceTier },
+      usage: { ...NO_USAGE, ...tokens, audioTokens, pictureTokens, serviceTier, toolFees },
     });
   }
 }

@@ -1,5 +1,6 @@
 // A caller's tools and schemas in their neutral form.
-import type { JsonObject, ToolChoice } from '#core';
+import { googleSearchFee } from '#catalog';
+import type { ExtraWork, JsonObject, ToolChoice } from '#core';
 import type { Fields } from '../caller/fields.js';
 import type { RequestDraft } from '../caller/request-draft.js';
 import { without } from '../json/json-values.js';
@@ -11,6 +12,8 @@ const HOSTED_TOOLS: readonly (readonly [RegExp, string])[] = [
   [/^url_?context$/i, 'web_fetch'],
   [/^code_?execution$/i, 'code_execution'],
 ];
+/** No request can cap them, so this is an allowance. Their results are not billed as input. */
+const SEARCHES: ExtraWork = { times: 8, fee: googleSearchFee(1) };
 /** Protobuf's JSON writes a 64-bit number as a string. */
 const COUNTS = ['minItems', 'maxItems', 'minLength', 'maxLength', 'minProperties', 'maxProperties'];
 
@@ -28,6 +31,7 @@ export function decodeTools(body: Fields, draft: RequestDraft): ToolChoice | und
     const functions = spelling(tool.value, 'functionDeclarations');
     for (const name of Object.keys(without(tool.value, functions))) {
       const family = HOSTED_TOOLS.find(([names]) => names.test(name))?.[1];
+      if (family === 'web_search') draft.addWork(SEARCHES);
       if (family) draft.addHostedTool(family, name);
       else if (tool.has(name)) draft.nativeTools.push(name);
     }
