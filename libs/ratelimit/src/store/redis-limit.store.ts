@@ -114,8 +114,9 @@ export class RedisLimitStore implements LimitStore {
   };
 
   private readonly settleWaiting = (): void => {
-    while (this.settlements.length > 0)
+    while (this.settlements.length > 0) {
       void this.settleAll(this.settlements.splice(0, CALLS_A_RUN));
+    }
   };
 
   private async admitAll(admissions: readonly Admission[]): Promise<void> {
