@@ -44,7 +44,7 @@ export const OTHERS: readonly Family[] = [
       { from: '4', traits: { efforts: TO_XHIGH }, source: GOOGLE_SDK },
     ],
   },
-  // Google gives 75% to 100% more for priority, and 80% is the figure of every model that has one.
+  // Google says that priority costs 75% to 100% more. Each model that the price library lists has 80%.
   family(
     /^gemini-/,
     { fastPriceFactor: 1.8, flexPriceFactor: 0.5 },
