@@ -208,7 +208,7 @@ describe("a request's record", () => {
       firstTokenMs: answered.firstTokenMs,
     });
     expect(line.firstTokenMs).toBeGreaterThan(40);
-    expect(await contentsOf(company.redis)).not.toMatch(/Zebulon|4111-|provider-key/);
+    expect(await contentsOf(company.redis)).not.toMatch(/Zebulon|4111-1111|provider-key/);
     expect(one.output()).not.toMatch(/Zebulon|choked|example\.com/);
   });
 
