@@ -259,10 +259,12 @@ describe('both stores', () => {
         for (const [i, took] of taken) levels[i] = Math.max(0, levels[i] - took + used(i));
 
         const charges = [...taken.keys()].map((i) => ({ meter: meters[i], amount: used(i) }));
-        const expected = [...taken.keys()].map((i) => levels[i]);
+        const expected = [...taken.keys()].map((i) => (sized(i) ? levels[i] : 0));
         for (const store of stores) {
           expect(rounded(await store.settle(id, charges))).toEqual(expected);
         }
+        expect(await redisStore.readLevels([meters[3]])).toEqual([levels[3]]);
+        expect(memoryStore.levelOf(meters[3])).toBe(levels[3]);
         expect(memoryStore.settle(id, charges)).toEqual([]);
         expect(await redisStore.settle(id, charges, 'repeat')).toEqual([]);
       }

@@ -25,7 +25,7 @@ export interface LimitStore {
   admit(ticket: Ticket, id: string): Reply<StoreReply>;
   /**
    * Frees a reservation's slots, and replaces what it took with `charges`, one for each held claim.
-   * Gives the new levels, or none if it was already settled.
+   * Gives the new levels, with 0 for slots and headroom, or none if it was already settled.
    */
   settle(id: string, charges: readonly Charge[]): Reply<readonly number[]>;
 }

@@ -53,7 +53,10 @@ export class MemoryLimitStore implements LimitStore {
     this.taken.delete(id);
     const now = this.now();
     return charges.map(({ meter, amount }, index) => {
-      if (meter.limit === 'concurrency') return this.release(meter, id);
+      if (meter.limit === 'concurrency') {
+        this.release(meter, id);
+        return 0;
+      }
       const level = this.levels.add(meter, amount - (taken[index] ?? 0), now);
       if (!isHeadroom(meter)) return level;
       this.addRunning(meter, -(taken[index - 1] ?? 0));
@@ -91,18 +94,17 @@ export class MemoryLimitStore implements LimitStore {
     else this.running.delete(meter.key);
   }
 
-  /** Gives the count of slots now held, as does `release`. */
+  /** Gives the count of slots now held. */
   hold({ key }: Meter, id: string): number {
     const holders = this.slots.get(key) ?? new Set();
     this.slots.set(key, holders.add(id));
     return holders.size;
   }
 
-  release({ key }: Meter, id: string): number {
+  release({ key }: Meter, id: string): void {
     const holders = this.slots.get(key);
     holders?.delete(id);
     if (holders?.size === 0) this.slots.delete(key);
-    return holders?.size ?? 0;
   }
 
   /** Takes over the levels that Redis gave for a command sent at `askedAt`. */

@@ -4,6 +4,7 @@ import { DAY_MS } from '../calendar.js';
 import { isHeadroom, type Meter } from '../meter.js';
 import type { Ticket } from '../ticket.js';
 import type { Charge, LimitStore, StoreReply } from './limit.store.js';
+import { ScriptQueue } from './script-queue.js';
 
 /** See settle.lua. */
 export type SettleMode = 'first' | 'repeat' | 'arrears';
@@ -13,21 +14,6 @@ export interface Lease {
   readonly id: string;
 }
 
-interface Admission {
-  readonly ticket: Ticket;
-  readonly id: string;
-  readonly resolve: (reading: StoreReply | undefined) => void;
-}
-
-interface Settlement {
-  readonly id: string;
-  readonly charges: readonly Charge[];
-  readonly mode: SettleMode;
-  readonly resolve: (levels: readonly number[] | undefined) => void;
-}
-
-/** Redis serves nobody else during a run, which at this size takes about a millisecond at most. */
-const CALLS_A_RUN = 64;
 const METERS_A_READ = 500;
 
 /** The longest that a dead replica keeps a slot. */
@@ -40,9 +26,9 @@ export const SPEND_KEPT_MS = { day: 2 * DAY_MS, month: 32 * DAY_MS };
 const lua = (name: string) => new URL(`lua/${name}.lua`, import.meta.url);
 
 export class RedisLimitStore implements LimitStore {
-  private readonly scripts: Record<'admit' | 'settle' | 'renew' | 'read', LuaScript>;
-  private readonly admissions: Admission[] = [];
-  private readonly settlements: Settlement[] = [];
+  private readonly scripts: Record<'renew' | 'read', LuaScript>;
+  private readonly admissions: ScriptQueue;
+  private readonly settlements: ScriptQueue;
 
   /** `clock` is a Lua prelude that sets `now`. */
   constructor(
@@ -50,20 +36,26 @@ export class RedisLimitStore implements LimitStore {
     private readonly keys: Keys,
     clock = lua('clock'),
   ) {
-    const load = (name: string) => loadScript(clock, lua('leases'), lua('meters'), lua(name));
-    this.scripts = {
-      admit: load('admit'),
-      settle: load('settle'),
-      renew: loadScript(clock, lua('leases'), lua('renew')),
-      read: load('read-levels'),
-    };
-    fleet.onFlush(this.settleWaiting);
+    const load = (...names: string[]) => loadScript(clock, ...['commands', 'leases', ...names].map(lua));
+    this.scripts = { renew: load('renew'), read: load('meters', 'read-levels') };
+    this.settlements = new ScriptQueue(fleet, load('meters', 'settle'));
+    // A retry needs the room that its last call has just given back.
+    this.admissions = new ScriptQueue(fleet, load('meters', 'admit'), this.settlements);
+    fleet.onFlush(this.settlements.flush);
   }
 
-  /** Tickets that come together share one run of the script, which costs both sides far less. */
   admit(ticket: Ticket, id: string): Promise<StoreReply | undefined> {
     return new Promise((resolve) => {
-      if (this.admissions.push({ ticket, id, resolve }) === 1) process.nextTick(this.admitWaiting);
+      this.admissions.add({
+        addTo: (keys, args) => {
+          const encoded = (ticket.encoded ??= encode(ticket));
+          const holds = ticket.held.length > 0;
+          keys.push(...encoded.keys);
+          if (holds) keys.push(this.keys.reservation(id));
+          args.push(encoded.claims, holds ? id : '');
+        },
+        onReply: (reply) => resolve(reply && decodeReply(ticket, reply)),
+      });
     });
   }
 
@@ -73,8 +65,14 @@ export class RedisLimitStore implements LimitStore {
     mode: SettleMode = 'first',
   ): Promise<readonly number[] | undefined> {
     return new Promise((resolve) => {
-      const count = this.settlements.push({ id, charges, mode, resolve });
-      if (count === 1) process.nextTick(this.settleWaiting);
+      this.settlements.add({
+        addTo: (keys, args) => {
+          const rows = charges.map(({ meter, amount }) => [kindOf(meter), paceOf(meter), amount]);
+          keys.push(...charges.map(({ meter }) => meter.key), this.keys.reservation(id));
+          args.push(JSON.stringify(rows), id, mode);
+        },
+        onReply: (reply) => resolve(reply && decodeLevels(charges, reply, 0)),
+      });
     });
   }
 
@@ -86,7 +84,7 @@ export class RedisLimitStore implements LimitStore {
   }
 
   async readLevels(meters: readonly Meter[]): Promise<readonly number[] | undefined> {
-    this.settleWaiting();
+    this.settlements.flush();
     const levels: number[] = [];
     for (const some of inRuns(meters, METERS_A_READ)) {
       const encoded = JSON.stringify(some.map((meter) => [kindOf(meter), paceOf(meter)]));
@@ -105,50 +103,6 @@ export class RedisLimitStore implements LimitStore {
       );
     }
     return levels;
-  }
-
-  private readonly admitWaiting = (): void => {
-    // A retry needs the room that its last call has just given back.
-    this.settleWaiting();
-    while (this.admissions.length > 0) void this.admitAll(this.admissions.splice(0, CALLS_A_RUN));
-  };
-
-  private readonly settleWaiting = (): void => {
-    while (this.settlements.length > 0) {
-      void this.settleAll(this.settlements.splice(0, CALLS_A_RUN));
-    }
-  };
-
-  private async admitAll(admissions: readonly Admission[]): Promise<void> {
-    const keys: string[] = [];
-    const args: string[] = [];
-    for (const { ticket, id } of admissions) {
-      const encoded = (ticket.encoded ??= encode(ticket));
-      const holds = ticket.held.length > 0;
-      keys.push(...encoded.keys);
-      if (holds) keys.push(this.keys.reservation(id));
-      args.push(encoded.claims, holds ? id : '');
-    }
-    const replies = await this.fleet.run(this.scripts.admit, keys, args, admissions.length);
-    admissions.forEach(({ ticket, resolve }, index) => {
-      const reply = (replies as number[][] | undefined)?.[index];
-      resolve(reply && decodeReply(ticket, reply));
-    });
-  }
-
-  private async settleAll(settlements: readonly Settlement[]): Promise<void> {
-    const keys: string[] = [];
-    const args: string[] = [];
-    for (const { id, charges, mode } of settlements) {
-      const rows = charges.map(({ meter, amount }) => [kindOf(meter), paceOf(meter), amount]);
-      keys.push(...charges.map(({ meter }) => meter.key), this.keys.reservation(id));
-      args.push(JSON.stringify(rows), id, mode);
-    }
-    const replies = await this.fleet.run(this.scripts.settle, keys, args, settlements.length);
-    settlements.forEach(({ charges, resolve }, index) => {
-      const reply = (replies as number[][] | undefined)?.[index];
-      resolve(reply && decodeLevels(charges, reply, 0));
-    });
   }
 }
 

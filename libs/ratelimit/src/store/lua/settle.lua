@@ -4,7 +4,7 @@
 --   first     Sent once. With no record, Redis never had the reservation or lost it: charge in full.
 --   repeat    An earlier command may have run, or may yet. With no record there is nothing to do.
 --   arrears   Use from an outage, which never had a record. May be sent again.
--- Reply: for each a list: each meter's level (0 for headroom), or nothing if it was already settled
+-- Reply: for each a list: each meter's level (0 for slots and headroom), or nothing if it was already settled
 -- Expiry: `first` removes the record. The others, which are rare, leave SETTLED for two days.
 
 -- The records that this run has changed, since `values` has them as they were.
@@ -30,7 +30,6 @@ local function settle(charges, keys_before, id, mode)
     local level = 0
     if kind == SLOTS then
       call('ZREM', key, id)
-      level = count_slots(key)
     elseif kind == HEADROOM then
       read_level(keys_before + i, kind, pace)
       add_headroom(key, pace, -(taken[i] or 0))
