@@ -1,15 +1,15 @@
 // Load beyond what k6 can send. At 3,000 a second k6 takes most of a core and stalls in garbage
 // collection, which on a small machine it would report as the gateway's latency.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Pool } from 'undici';
+import { Connections } from '../../dist/libs/providers/src/transport/connections.js';
 
 const TICK_MS = 5;
-const MOST_CONNECTIONS = 3000;
 
 /** Sends requests like k6's at a fixed rate, whatever the replies, and gives a sample for each. */
 export async function flood({ url, key }, { rate, seconds, users, tier }) {
   const { origin, pathname: path } = new URL(url);
-  const pool = new Pool(origin, { connections: MOST_CONNECTIONS, headersTimeout: 30_000 });
+  // undici's own pool looks at each busy connection for every request, and would fill a core.
+  const pool = new Connections(origin, { headersTimeout: 30_000 });
   const startedAt = Date.now();
 
   async function send(number) {
@@ -53,6 +53,6 @@ export async function flood({ url, key }, { rate, seconds, users, tier }) {
     await sleep(TICK_MS);
   }
   const samples = await Promise.all(replies);
-  await pool.close();
+  await pool.destroy();
   return samples;
 }
