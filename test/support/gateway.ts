@@ -1,7 +1,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parse, parseDocument, stringify } from 'yaml';
+import { Document, parseDocument } from 'yaml';
 import { tempDir } from './cleanup.js';
 import { sumMetric } from './metrics.js';
 import { startProcess } from './process.js';
@@ -30,7 +30,7 @@ export async function startGateway(
   { env, args = [], main = GATEWAY_MAIN }: GatewayOptions = {},
 ) {
   const configPath = join(tempDir(), 'seawall.yaml');
-  let yaml = writeConfig(configPath, config);
+  let document = writeConfig(configPath, config);
 
   /** The JSON lines logged so far. */
   const logs: LogLine[] = [];
@@ -76,12 +76,12 @@ export async function startGateway(
     admin: (path: string, init: RequestInit & { headers?: Headers } = {}) =>
       fetch(opsUrl + path, {
         ...init,
-        headers: { authorization: `Bearer ${adminKeyIn(yaml, env)}`, ...init.headers },
+        headers: { authorization: `Bearer ${adminKeyIn(document, env)}`, ...init.headers },
       }),
     /** Replaces the config, and waits until it is in force. */
     async reload(next: ConfigSource) {
       const before = reloads();
-      yaml = writeConfig(configPath, next);
+      document = writeConfig(configPath, next);
       gateway.signal('SIGHUP');
       await gateway.until(() => reloads() > before);
     },
@@ -94,20 +94,20 @@ export function startFleet(size: number, config: ConfigSource, options?: Gateway
 }
 
 /** Writes the file in one step, with no drain delay unless the config sets one. */
-function writeConfig(path: string, config: ConfigSource): string {
-  const source =
-    typeof config === 'string' ? config : stringify(config, { aliasDuplicateObjects: false });
-  const document = parseDocument(source);
+function writeConfig(path: string, config: ConfigSource): Document {
+  const document =
+    typeof config === 'string'
+      ? parseDocument(config)
+      : new Document(config, { aliasDuplicateObjects: false });
   const delay = ['server', 'drain', 'delay'];
   if (!document.hasIn(delay)) document.setIn(delay, '0s');
-  const yaml = document.toString();
-  writeFileSync(`${path}.new`, yaml);
+  writeFileSync(`${path}.new`, document.toString());
   renameSync(`${path}.new`, path);
-  return yaml;
+  return document;
 }
 
-function adminKeyIn(yaml: string, env: GatewayOptions['env'] = {}): string {
-  const key: string | undefined = parse(yaml).auth?.adminKey;
+function adminKeyIn(document: Document, env: GatewayOptions['env'] = {}): string {
+  const key = document.getIn(['auth', 'adminKey']) as string | undefined;
   if (!key) throw new Error('The admin API needs auth.adminKey in the config.');
   return key.replace(/\${(\w+)}/g, (_, name) => env[name] ?? '');
 }
