@@ -7,7 +7,7 @@ import {
   startHttpServer,
   startSimulator,
   waitFor,
-} from '../../support/index.js';
+} from '../support/index.js';
 
 const AWS = {
   accessKeyId: 'AKIDEXAMPLE',
