@@ -70,6 +70,34 @@ describe('Codex, with Claude behind its own vendor,', () => {
     expect(sentIn(backup[0])).toContain('Fix the typo');
   });
 
+  it.each([
+    ['Claude', DOWN],
+    ['its own vendor', undefined],
+  ])('has Claude start a sub-agent, which works at %s', async (_, later) => {
+    const job = prepareJob(CLIENTS.codex);
+    const [task, report] = ['Count the words of the note.', 'The note has two words.'];
+    const spawn = { task_name: 'counter', message: task, fork_turns: 'none' };
+    // The sub-agent has had no tool result, and its parent has had one, and then two.
+    const stepsWith = (name) => ({
+      job: [{ text: report }, { text: 'I will wait.', call: { name } }, { text: ANSWER }],
+    });
+    stage.simulator.script('first', [
+      { fault: 'server_error', times: 3 },
+      later ?? stepsWith('wait_agent'),
+    ]);
+    stage.simulator.script('backup', [
+      { toolCalls: [{ name: 'collaboration__spawn_agent', arguments: spawn }] },
+      stepsWith('collaboration__wait_agent'),
+    ]);
+    const seen = stage.watch();
+    expect(await job.run(stage.url, KEY)).toMatchObject({ code: 0, output: FINISHED.output });
+    const { first, backup, refusals } = await seen(4);
+    const sent = (later ? backup : first).map(sentIn);
+    expect(sent.find((body) => !body.includes('Fix the typo'))).toContain(task);
+    expect(sent.at(-1)).toContain(report);
+    expect(refusals).toEqual([]);
+  });
+
   it('searches for a tool, calls it in its namespace and applies a patch, all through Claude', async () => {
     const job = prepareJob(CLIENTS.codex);
     const patch =

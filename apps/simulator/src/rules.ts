@@ -47,6 +47,9 @@ export function checkToolName(name: string | undefined): void {
   );
 }
 
+export const hasAnyOf = (keywords: readonly string[], schema: object | null = {}): boolean =>
+  keywords.some((keyword) => schema !== null && keyword in schema);
+
 /** The tool that a forcing `tool_choice` picks: the one it names, else the first. */
 export function forcedTool(tools: readonly OfferedTool[], name?: string): OfferedTool {
   const tool = tools.find((offered) => name === undefined || offered.name === name);

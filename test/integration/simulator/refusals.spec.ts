@@ -7,7 +7,7 @@ const text = (words, fields?) => ({ type: 'text', text: words, ...fields });
 const after = (...messages) => ({ messages: [...hi, ...messages] });
 const cached = text('a', { cache_control: { type: 'ephemeral' } });
 
-const chatTool = (name) => ({ type: 'function', function: { name } });
+const chatTool = (name, parameters?) => ({ type: 'function', function: { name, parameters } });
 const chatCall = (id) =>
   assistant(null, {
     tool_calls: [{ id, type: 'function', function: { name: 'f', arguments: '{}' } }],
@@ -39,6 +39,10 @@ const refused = {
     [/at most 40/, after(chatCall(longId), chatResult(longId))],
     [/pattern/, { tools: [chatTool('a.b')] }],
     [/empty/, { tools: [] }],
+    [/top level/, { tools: [chatTool('f', { anyOf: [] })] }],
+    [/missing properties/, { tools: [chatTool('f', { type: 'object' })] }],
+    [/missing items/, { tools: [chatTool('f', { properties: { a: { type: 'array' } } })] }],
+    [/regex/, { tools: [chatTool('f', { properties: { a: { pattern: '\\p{L}' } } })] }],
     [/no such tool/, { tools: [chatTool('f')], tool_choice: chatTool('g') }],
     [/needs stream/, { stream_options: { include_usage: true } }],
     [/'json'/, { response_format: { type: 'json_object' } }],
@@ -53,7 +57,22 @@ const refused = {
     [/max_tokens/, { max_tokens: 99 }],
     [/cannot send text/, { input: [user([text('a')])] }],
     [/pattern/, { tools: [chatTool('f')] }],
-    [/answers no call/, { input: [{ type: 'function_call_output', call_id: 'c', output: '' }] }],
+    [/No tool call/, { input: [{ type: 'function_call_output', call_id: 'c', output: '' }] }],
+    [
+      /No tool output/,
+      { input: [{ type: 'function_call', call_id: 'c', name: 'f', arguments: '' }] },
+    ],
+    [
+      /verified/,
+      {
+        input: [
+          {
+            type: 'agent_message',
+            content: [{ type: 'encrypted_content', encrypted_content: 'a' }],
+          },
+        ],
+      },
+    ],
     [/begin with rs/, { input: [{ type: 'reasoning', id: 'thinking_1' }] }],
     [/verified/, { input: [{ type: 'reasoning', encrypted_content: 'foreign' }] }],
   ],
@@ -72,6 +91,10 @@ const refused = {
     [/prefill/, after(assistant('The'))],
     [/not supported/, { model: 'claude-sonnet-5-5', tools, tool_choice: { type: 'any' } }],
     [/input_schema/, { tools: [{ name: 'f' }] }],
+    [/top level/, { tools: [{ name: 'f', input_schema: { type: 'object', oneOf: [] } }] }],
+    [/surrogate/, { messages: [user('\ud83c')] }],
+    [/is_error/, after(assistant([toolUse('c')]), user([{ ...toolResult('c'), is_error: true }]))],
+    [/appears to be/, { messages: [user([image('image/jpeg', 'iVBORw0K')])] }],
     [/Found 5/, { system: [cached, cached], messages: [user([cached, cached, cached])] }],
     [/signature/, after(assistant([{ type: 'thinking', thinking: 'a', signature: '' }]), ...hi)],
     [/enabled/, { thinking: { type: 'enabled', budget_tokens: 1024 } }],

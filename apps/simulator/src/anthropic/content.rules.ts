@@ -1,4 +1,5 @@
 // The blocks and their fields are those of https://www.npmjs.com/package/@anthropic-ai/sdk
+import { isDeepStrictEqual } from 'node:util';
 import { isBase64, Refusal, refuseIf } from '../rules.js';
 import { innerBlocks, type Leaf, type MessagesRequest } from './messages.request.js';
 
@@ -73,7 +74,13 @@ function checkFields(block: Leaf, path: string): void {
   checkOnly(['type', ...needed, ...optional], block, `${path}.`);
 }
 
-function checkValues({ type, text, id, source }: Leaf, path: string): void {
+function checkValues(block: Leaf, path: string): void {
+  const { type, text, id, source, content = '' } = block;
+  // https://github.com/jlevy/markform/issues/153
+  refuseIf(
+    type === 'tool_result' && block.is_error && (content === '' || isDeepStrictEqual(content, [])),
+    `${path}.tool_result: content cannot be empty if \`is_error\` is true`,
+  );
   refuseIf(type === 'text' && !text, `${path}: text content blocks must be non-empty`);
   refuseIf(
     type === 'tool_use' && !/^[\w-]+$/.test(typeof id === 'string' ? id : ''),
@@ -87,5 +94,10 @@ function checkValues({ type, text, id, source }: Leaf, path: string): void {
     const { media_type = '', data = '' } = source;
     refuseIf(!IMAGE_TYPES.includes(media_type), `${path}.media_type: not a supported image type`);
     refuseIf(!isBase64(data), `${path}.data: invalid base64 data`);
+    // https://github.com/vybestack/llxprt-code/issues/2130
+    refuseIf(
+      Buffer.from(data.slice(0, 8), 'base64').includes('PNG') && media_type !== 'image/png',
+      `The image was specified using the ${media_type} media type, but the image appears to be a image/png image`,
+    );
   }
 }

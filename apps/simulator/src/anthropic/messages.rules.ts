@@ -4,7 +4,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Behaviour } from '../behaviour.js';
 import type { Prompt } from '../prompt.js';
-import { checkToolName, checkToolResults, Refusal, refuseIf } from '../rules.js';
+import { checkToolName, checkToolResults, hasAnyOf, Refusal, refuseIf } from '../rules.js';
 import { checkContent, checkOnly } from './content.rules.js';
 import type { MessagesRequest } from './messages.request.js';
 import { checkSignatures } from './thinking.js';
@@ -44,6 +44,7 @@ export function checkMessages(
     version !== OLD_VERSION && version !== NEW_VERSION,
     `anthropic-version: must be ${OLD_VERSION} or ${NEW_VERSION}`,
   );
+  checkSurrogates(request);
   if (!beta) checkOnly(fields, request);
   checkSampling(request, version === NEW_VERSION);
   checkContent(request, beta);
@@ -63,6 +64,15 @@ export function checkMessages(
       request.messages.at(-1)?.role === 'assistant' &&
       modelOf(request.model).generation >= 4.6,
     'This model does not support assistant message prefill.',
+  );
+}
+
+/** https://github.com/anthropics/claude-code/issues/60394 */
+function checkSurrogates(value: unknown): void {
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(checkSurrogates);
+  refuseIf(
+    typeof value === 'string' && !value.isWellFormed(),
+    'The request body is not valid JSON: no low surrogate in string',
   );
 }
 
@@ -88,6 +98,11 @@ function checkTools({ model, tools = [], thinking }: MessagesRequest, prompt: Pr
     if (type && type !== 'custom') continue;
     checkToolName(name);
     refuseIf(input_schema?.type !== 'object', "tools.input_schema.type: Input should be 'object'");
+    // https://github.com/anthropics/claude-code/issues/5973
+    refuseIf(
+      hasAnyOf(['oneOf', 'allOf', 'anyOf'], input_schema),
+      'tools.custom.input_schema: input_schema does not support oneOf, allOf, or anyOf at the top level',
+    );
   }
   refuseIf(
     new Set(tools.map(({ name }) => name)).size < tools.length,

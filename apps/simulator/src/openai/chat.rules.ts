@@ -7,6 +7,7 @@ import {
   checkImageUrl,
   checkJsonIsAskedFor,
   checkNoneOf,
+  checkParameters,
   checkRange,
   checkSampling,
 } from './shared.rules.js';
@@ -44,6 +45,8 @@ export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
   refuseIf(stop && stop.length > MAX_STOPS, `stop: at most ${MAX_STOPS} are allowed`, 'stop');
   checkEffort('reasoning_effort', model, request.reasoning_effort);
   checkChat(request, prompt);
+  for (const tool of request.tools ?? [])
+    {checkParameters(tool.function?.name, tool.function?.parameters);}
 
   for (const { content, tool_calls } of messages) {
     for (const part of content ?? []) checkNoneOf(['cache_control'], part);

@@ -85,13 +85,16 @@ function turnsOf({ type, role = 'user', content, call_id: given, output }: Input
   const callId = given ?? '';
   switch (type) {
     case 'message':
+    case 'agent_message':
       return [{ role: role === 'developer' ? 'system' : role, text: textOf(content) }];
     case 'function_call':
     case 'custom_tool_call':
       return [{ role: 'assistant', text: '', callIds: [callId] }];
     case 'function_call_output':
     case 'custom_tool_call_output':
-      return [{ role: 'tool', text: textOf(output), resultOf: callId }];
+      return [
+        { role: given ? 'tool' : 'user', text: textOf(output), resultOf: given ?? undefined },
+      ];
     case 'tool_search_call':
       return callId ? [{ role: 'assistant', text: '', callIds: [callId] }] : [];
     case 'tool_search_output':

@@ -1,7 +1,7 @@
 // Items and their limits: https://www.npmjs.com/package/openai
 // Encrypted content: https://github.com/BerriAI/litellm/issues/29733
-import type { Prompt } from '../prompt.js';
-import { checkToolName, checkToolResults, refuseIf } from '../rules.js';
+import type { Prompt, Turn } from '../prompt.js';
+import { checkToolName, refuseIf } from '../rules.js';
 import type { InputItem, ResponsesRequest } from './responses.request.js';
 import {
   checkEffort,
@@ -9,6 +9,7 @@ import {
   checkImageUrl,
   checkJsonIsAskedFor,
   checkNoneOf,
+  checkParameters,
   checkRange,
   checkSampling,
 } from './shared.rules.js';
@@ -39,14 +40,32 @@ export function checkResponses(request: ResponsesRequest, prompt: Prompt, encryp
   checkSampling(request);
   checkEffort('reasoning.effort', request.model, request.reasoning?.effort);
   checkRange('max_output_tokens', request.max_output_tokens, MIN_OUTPUT_TOKENS);
-  for (const tool of request.tools ?? []) if (tool.type === 'function') checkToolName(tool.name);
+  for (const { type, name, parameters } of request.tools ?? []) {
+    if (type !== 'function') continue;
+    checkToolName(name);
+    checkParameters(name, parameters);
+  }
   request.input.forEach((item, index) => checkItem(item, index, encrypted));
   checkJsonIsAskedFor(request.text?.format?.type, prompt);
 
   // Stored items and responses hold calls that the input does not show.
   const refersToStore =
     request.previous_response_id ?? request.input.some((item) => item.type === 'item_reference');
-  if (!refersToStore) checkToolResults(prompt.turns);
+  if (!refersToStore) checkPairs(prompt.turns);
+}
+
+/** By id, wherever they stand: https://github.com/deepseek-ai/awesome-deepseek-integration/issues/740 */
+function checkPairs(turns: readonly Turn[]): void {
+  const called = new Set(turns.flatMap(({ callIds = [] }) => callIds));
+  const answered = new Set(turns.flatMap(({ resultOf }) => resultOf ?? []));
+  const [unanswered] = called.difference(answered);
+  const [uncalled] = answered.difference(called);
+  refuseIf(unanswered, `No tool output found for function call ${unanswered}.`, 'input');
+  refuseIf(
+    uncalled,
+    `No tool call found for function call output with call_id ${uncalled}.`,
+    'input',
+  );
 }
 
 function checkItem(item: InputItem, index: number, encrypted: string): void {
@@ -62,9 +81,9 @@ function checkItem(item: InputItem, index: number, encrypted: string): void {
       `${param}: needs name and arguments`,
     );
   }
-  if (item.type === 'reasoning' || item.type === 'compaction') {
+  for (const { encrypted_content: given } of [item, ...(item.content ?? [])]) {
     refuseIf(
-      item.encrypted_content && item.encrypted_content !== encrypted,
+      given && given !== encrypted,
       `${param}: the encrypted content could not be verified`,
       param,
       'invalid_encrypted_content',

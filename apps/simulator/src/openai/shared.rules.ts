@@ -1,6 +1,6 @@
 // Ranges and formats are those that the types describe in https://www.npmjs.com/package/openai
 import type { Prompt } from '../prompt.js';
-import { isBase64, refuseIf } from '../rules.js';
+import { hasAnyOf, isBase64, refuseIf } from '../rules.js';
 
 export function checkRange(
   param: string,
@@ -44,6 +44,39 @@ export function checkFile({ file_data: data, filename }: Record<string, unknown>
     'file_data: must be a base64 data URL',
     'file_data',
   );
+}
+
+/**
+ * https://github.com/microsoft/playwright-mcp/issues/1191, https://github.com/mark3labs/mcphost/issues/35 and
+ * https://github.com/langchain-ai/langchainjs/issues/9804
+ */
+export function checkParameters(name = '', schema?: Record<string, unknown> | null): void {
+  const refuse = (broken: boolean, why: string) =>
+    refuseIf(
+      broken,
+      `Invalid schema for function '${name}': ${why}.`,
+      'tools',
+      'invalid_function_parameters',
+    );
+  refuse(
+    hasAnyOf(['oneOf', 'anyOf', 'allOf', 'enum', 'not'], schema),
+    "schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf'/'enum'/'not' at the top level",
+  );
+  refuse(schema?.type === 'object' && !schema.properties, 'object schema missing properties');
+  refuse(
+    someObject(schema, (inner) => inner.type === 'array' && !inner.items),
+    'array schema missing items',
+  );
+  // https://github.com/bman654/clodex/pull/195
+  refuse(
+    someObject(schema, ({ pattern }) => typeof pattern === 'string' && pattern.includes('\\p{')),
+    "a pattern is not a 'regex'",
+  );
+}
+
+function someObject(value: unknown, test: (object: Record<string, unknown>) => boolean): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return test({ ...value }) || Object.values(value).some((inner) => someObject(inner, test));
 }
 
 export function checkJsonIsAskedFor(format: string | undefined, { turns }: Prompt): void {

@@ -8,6 +8,7 @@ import { CallDraft } from '../provider/call-draft.js';
 import { isWorthCaching } from '../provider/prompt-caching.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
 import { countReader } from '../provider/token-count.js';
+import { withPlainTop } from '../provider/tool-parameters.js';
 import { unsupported } from '../provider/unsupported.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
 import { fitToCloud } from './anthropic.cloud.js';
@@ -150,7 +151,7 @@ function translate(call: CallDraft, prompt: PromptEncoder): void {
 
 function encodeTool(tool: Tool, call: CallDraft): Wire<Anthropic.Tool> {
   const { name, description, parameters = NO_PARAMETERS, strict } = tool;
-  const schema = { type: 'object' as const, ...parameters };
+  const schema = withPlainTop(parameters);
   if (strict && unenforceablePart(schema, true) === undefined) {
     return { name, description, input_schema: fitSchema(schema) as typeof schema, strict };
   }

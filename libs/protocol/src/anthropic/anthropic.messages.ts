@@ -14,10 +14,9 @@ import { argumentsObject } from '../json/tool-arguments.js';
 import type { Wire } from '../json/wire.js';
 import { unsupported } from '../provider/unsupported.js';
 import { CallIds } from '../provider/call-ids.js';
-import { PDF, webUrl } from '../provider/content.js';
+import { imageTypeOf, PDF, webUrl } from '../provider/content.js';
 import { signatureText } from '../reasoning-signatures.js';
 
-const IMAGE_TYPES = ['image/jpeg', 'image/png', 'image/gif', 'image/webp'] as const;
 const MAX_CACHE_MARKS = 4;
 
 type WireBlock = Wire<Anthropic.ContentBlockParam>;
@@ -130,6 +129,8 @@ export class PromptEncoder {
           });
       case 'tool': {
         const content = this.inputBlocks(message.parts);
+        // An error must say something: https://github.com/jlevy/markform/issues/153
+        if (message.isError && content.length === 0) content.push({ type: 'text', text: 'Error' });
         const result: WireBlock = {
           type: 'tool_result',
           tool_use_id: this.ids.ofResult(message.callId),
@@ -177,8 +178,6 @@ function encodeInputBlock(part: InputPart): InputBlock {
       title,
     };
   }
-  const given = source.mediaType === 'image/jpg' ? 'image/jpeg' : source.mediaType;
-  const mediaType = IMAGE_TYPES.find((type) => type === given);
-  if (!mediaType) throw unsupported('images other than JPEG, PNG, GIF and WebP');
+  const mediaType = imageTypeOf(source.mediaType, source.data);
   return { type: 'image', source: { type: 'base64', media_type: mediaType, data: source.data } };
 }

@@ -6,6 +6,7 @@ import { CallDraft, type Members } from '../provider/call-draft.js';
 import { effortFor } from '../provider/effort.js';
 import { EARLIER_REASONING, LARGE_CAP } from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
+import { withPlainTop } from '../provider/tool-parameters.js';
 import { unsupported } from '../provider/unsupported.js';
 import { prepareBedrockEmbeddings } from './bedrock.embeddings.js';
 import { ConversationEncoder, DIALECT } from './converse.messages.js';
@@ -54,7 +55,7 @@ function toolConfigOf(call: CallDraft, tools: readonly Tool[]): object {
       toolSpec: {
         name,
         description: isBlank(description ?? '') ? undefined : description,
-        inputSchema: { json: { type: 'object', ...parameters } },
+        inputSchema: { json: withPlainTop(parameters) },
       },
     })),
     toolChoice:

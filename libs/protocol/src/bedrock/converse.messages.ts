@@ -3,13 +3,11 @@ import { isBlank, joinTexts, type InputPart, type Message, type OutputPart } fro
 import { argumentsObject } from '../json/tool-arguments.js';
 import type { CallDraft } from '../provider/call-draft.js';
 import { CallIds } from '../provider/call-ids.js';
-import { PDF, resultText } from '../provider/content.js';
+import { imageTypeOf, PDF, resultText } from '../provider/content.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
 import { unsupported } from '../provider/unsupported.js';
 
 export const DIALECT = 'converse';
-
-const IMAGE_TYPE = /^image\/(png|jpe?g|gif|webp)$/;
 
 interface Turn {
   readonly role: 'user' | 'assistant';
@@ -58,8 +56,7 @@ export class ConversationEncoder {
         const document = { format: 'pdf', name: `Document ${++this.documents}`, source: { bytes } };
         return [{ text: part.name ?? document.name }, { document }];
       }
-      const format = IMAGE_TYPE.exec(mediaType)?.[1]?.replace('jpg', 'jpeg');
-      if (!format) throw unsupported('images other than JPEG, PNG, GIF and WebP');
+      const format = imageTypeOf(mediaType, bytes).slice('image/'.length);
       return [{ image: { format, source: { bytes } } }];
     });
   }

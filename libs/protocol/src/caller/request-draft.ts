@@ -114,6 +114,13 @@ export class RequestDraft {
     this.addSizeOf(content);
   }
 
+  /** Content that only its issuer can read. `name` is as for `leaveOut`. */
+  addEncrypted(name: string, content: Fields): void {
+    this.leaveOut(name);
+    this.prefersOwnDialect = true;
+    this.addSizeOf(content);
+  }
+
   /** For content that the model reads, and that is in no message. */
   addSizeOf(content: Fields): void {
     this.nativeSize = addSizes(this.nativeSize, sizeOfText(JSON.stringify(content.value)));

@@ -4,6 +4,7 @@ import type { Format, JsonObject, Tool } from '#core';
 import { asList, asObject } from '../json/json-values.js';
 import type { CallDraft, SamplingName } from '../provider/call-draft.js';
 import { describesObject, someSchema } from '../provider/schemas.js';
+import { fitParameters } from '../provider/tool-parameters.js';
 
 /** While they reason, some models take only the default of each setting, and a seed. */
 export function takesSampling(call: CallDraft, name: SamplingName, value: number): boolean {
@@ -29,7 +30,9 @@ function strictness(strict: boolean | undefined, schema: JsonObject, call: CallD
   return false;
 }
 
-export function functionFields({ name, description, parameters, strict }: Tool, call: CallDraft) {
+export function functionFields(tool: Tool, call: CallDraft) {
+  const { name, description, strict } = tool;
+  const parameters = tool.parameters && fitParameters(tool.parameters);
   return { name, description, parameters, strict: strictness(strict, parameters ?? {}, call) };
 }
 

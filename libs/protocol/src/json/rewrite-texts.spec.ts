@@ -18,9 +18,15 @@ it('finds a text however it is escaped', () => {
 it.each([
   { model: 'secret', messages: [{ role: 'tool', tool_call_id: 'secret', name: 'secret' }] },
   { input: [{ type: 'reasoning', id: 'secret', encrypted_content: 'secret' }] },
+  { input: [{ content: [{ encrypted_content: 'secret'.repeat(20) }] }] },
   { image_url: { url: `data:image/png;base64,${'secret'.repeat(20)}` } },
 ])('leaves alone what steers a request or is no text: %j', (body) => {
   expect(rewritten(JSON.stringify(body))).toBeUndefined();
+});
+
+it("rewrites a sub-agent's task that is only called encrypted", () => {
+  const bodyOf = (task) => JSON.stringify({ input: [{ content: [{ encrypted_content: task }] }] });
+  expect(rewritten(bodyOf('Use the secret.'))).toBe(bodyOf('Use the "*".'));
 });
 
 it("rewrites any member of a tool's arguments, which stay JSON", () => {

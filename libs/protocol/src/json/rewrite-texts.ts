@@ -1,5 +1,6 @@
 // Rewrites the texts of a request in its own bytes, so that all else in it stays exactly as it came.
 import { CLOSE_BRACE, OPEN_BRACE, QUOTE, unescapeJson, type TextRewrite } from '#core';
+import { isCiphertext } from './ciphertext.js';
 import { endsValue } from './json-scanner.js';
 import { parseObject } from './json-values.js';
 import { StringScanner } from './string-scanner.js';
@@ -61,7 +62,10 @@ export function rewriteTexts(
         continue;
       }
       if (outer.length === 1 && names.includes(scope.member)) continue;
-      replace(opening, at + 1, text, rewriteValue(text, scope, rewrite));
+      const isEncryptedPart =
+        scope.member === 'encrypted_content' && outer.at(-1)?.member === 'content';
+      const isText = isEncryptedPart && !isCiphertext(text);
+      replace(opening, at + 1, text, isText ? rewrite(text) : rewriteValue(text, scope, rewrite));
     } else if (scope.isData && isInNumber(json[at])) {
       const start = at;
       while (isInNumber(json[at + 1])) at++;

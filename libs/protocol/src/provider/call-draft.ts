@@ -12,7 +12,8 @@ import type {
 } from '#core';
 import type { CallTarget, Endpoint, ProviderCall, StreamReader } from '../codec.js';
 import { spliceBody, stringifyBody } from '../json/json-splice.js';
-import { asObject } from '../json/json-values.js';
+import { asObject, reviseMember } from '../json/json-values.js';
+import { withoutLoneSurrogates } from '../json/lone-surrogates.js';
 import { SseReader } from '../stream/frame-readers.js';
 import type { ReplyContext, ReplyParser } from '../stream/reply-parser.js';
 import { closingTurnOf } from './closing-turn.js';
@@ -24,7 +25,8 @@ import {
 } from './function-names.js';
 import type { Quirks } from './quirks.js';
 import { joinText } from './content.js';
-import { AFFORDABLE_CAP, CALLERS_BODY } from './refusable.js';
+import { AFFORDABLE_CAP, CALLERS_BODY, LONE_SURROGATES, UNUSUAL_PARAMETERS } from './refusable.js';
+import { fitTool } from './tool-parameters.js';
 import { assertTranslatable, unsupported } from './unsupported.js';
 
 /** Every dialect that has one of these settings spells it this way. */
@@ -221,6 +223,7 @@ export class CallDraft {
       model: this.model,
       billed: this.quirks.billed,
       choices: this.request.choices,
+      isTranslated: !passThrough,
       identities: passThrough ? undefined : identitiesOf(this.request.tools),
     };
     return {
@@ -245,9 +248,13 @@ export class CallDraft {
 
   /** Not a closure of `finish`, whose others would then keep the whole translation for as long as the call lasts. */
   private writeBody(): ProviderCall['body'] {
-    const { original, members, target } = this;
+    const { original, members, target, refused } = this;
     if (target.isDryRun) return '';
-    return original ? spliceBody(original, members) : stringifyBody(members);
+    if (original && refused.has(UNUSUAL_PARAMETERS)) {
+      members.tools = reviseMember({ ...original.value, ...members }, 'tools', fitTool).tools;
+    }
+    const body = original ? spliceBody(original, members) : stringifyBody(members);
+    return refused.has(LONE_SURROGATES) ? withoutLoneSurrogates([body].flat()) : body;
   }
 }
 

@@ -6,7 +6,8 @@ import type { JsonObject } from '#core';
  * the same ids, so the provider's prompt cache still hits.
  */
 export class CallIds {
-  private latest?: Map<string, { readonly id: string; readonly uses: number }>;
+  /** How many calls have had each id, and how many results. */
+  private uses?: Map<string, { calls: number; results: number }>;
 
   /**
    * `unique`: the provider refuses an id used twice, as servers that count from 0 each turn do.
@@ -20,14 +21,14 @@ export class CallIds {
 
   ofCall(id: string): string {
     if (!this.unique) return this.fit(id);
-    const uses = this.latest?.get(id)?.uses ?? 0;
-    const fitted = uses === 0 ? this.fit(id) : this.digest(`${uses}:${id}`);
-    (this.latest ??= new Map()).set(id, { id: fitted, uses: uses + 1 });
-    return fitted;
+    this.uses ??= new Map();
+    return this.ofUse(id, this.uses.getOrInsert(id, { calls: 0, results: 0 }).calls++);
   }
 
+  /** Calls that share an id get their results in order. */
   ofResult(id: string): string {
-    return this.latest?.get(id)?.id ?? this.fit(id);
+    const uses = this.uses?.get(id);
+    return this.ofUse(id, uses ? Math.min(uses.results++, uses.calls - 1) : 0);
   }
 
   /** For an id inside a caller's own object, which stays the same object if the id fits. */
@@ -37,6 +38,10 @@ export class CallIds {
 
   repairResult(result: JsonObject, key: string): JsonObject {
     return withId(result, key, (id) => this.ofResult(id));
+  }
+
+  private ofUse(id: string, earlierUses: number): string {
+    return earlierUses === 0 ? this.fit(id) : this.digest(`${earlierUses}:${id}`);
   }
 
   private fit(id: string): string {

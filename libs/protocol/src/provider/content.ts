@@ -12,6 +12,13 @@ import { unsupported } from './unsupported.js';
 type ToolResult = Extract<Message, { role: 'tool' }>;
 
 export const PDF = 'application/pdf';
+/** By how their base64 starts. */
+const IMAGE_TYPES = [
+  ['image/jpeg', '/9j/'],
+  ['image/png', 'iVBOR'],
+  ['image/gif', 'R0lGO'],
+  ['image/webp', 'UklGR'],
+] as const;
 const WEB_URL = /^https?:\/\//i;
 
 /** For a place that takes one string. Separate blocks of a prompt stay separate paragraphs. */
@@ -32,6 +39,20 @@ export function resultText({ parts, isError }: ToolResult): Text {
 
 export function attachmentsOf(parts: readonly InputPart[]): (ImagePart | DocumentPart)[] {
   return parts.filter((part) => part.type !== 'text');
+}
+
+/**
+ * For a provider that takes only these four. OpenAI reads an image whatever type it is given as, and
+ * Claude does not: https://github.com/vybestack/llxprt-code/issues/2130
+ */
+export function imageTypeOf(mediaType: string, data: Text): (typeof IMAGE_TYPES)[number][0] {
+  const opening = typeof data === 'string' ? data : data.opening(5);
+  const [type] =
+    IMAGE_TYPES.find(([, start]) => opening.startsWith(start)) ??
+    IMAGE_TYPES.find(([name]) => name === mediaType.replace('jpg', 'jpeg')) ??
+    [];
+  if (!type) throw unsupported('images other than JPEG, PNG, GIF and WebP');
+  return type;
 }
 
 /** The provider fetches the URL; the gateway never does. */

@@ -3,13 +3,16 @@ import { hash } from 'node:crypto';
 import type { Message, OutputPart, Tool, ToolIdentity } from '#core';
 import { unsupported } from './unsupported.js';
 
-const VALID_NAME = /^[\w-]{1,64}$/;
+/** Gemini takes none that starts with a digit or a dash: https://github.com/kaitranntt/ccs/issues/25 */
+const VALID_NAME = /^[a-zA-Z_][\w-]{0,63}$/;
 
 /** The same for a tool in every request, so that the provider's prompt cache still hits. */
 export function functionNameOf({ name, namespace }: ToolIdentity): string {
   const joined = namespace === undefined ? name : `${namespace}__${name}`;
   if (VALID_NAME.test(joined)) return joined;
-  return `${joined.slice(-55).replace(/[^\w-]/g, '_')}_${hash('sha256', joined).slice(0, 8)}`;
+  const ending = joined.slice(-55).replace(/[^\w-]/g, '_');
+  const stem = VALID_NAME.test(ending) ? ending : `_${ending.slice(-54)}`;
+  return `${stem}_${hash('sha256', joined).slice(0, 8)}`;
 }
 
 function isPlainFunction({ name, namespace, kind }: ToolIdentity): boolean {

@@ -16,8 +16,12 @@ export const CALLERS_BODY = "the caller's own body";
 export const STORED_IDS = 'stored ids';
 /** Reasoning from earlier turns, of which some is another account's or another model's. */
 export const EARLIER_REASONING = 'earlier reasoning';
-/** An encrypted summary of earlier turns. */
-export const EARLIER_COMPACTION = 'earlier compaction';
+/** An encrypted summary of earlier turns, or message from another agent. */
+export const ENCRYPTED_TURNS = 'encrypted turns';
+/** Half of a character, which an agent leaves where it cuts a tool's output. */
+export const LONE_SURROGATES = 'lone surrogates';
+/** What tool-parameters.ts mends in a tool's schema. */
+export const UNUSUAL_PARAMETERS = 'unusual parameters';
 
 // The rules of a server, or of a model's chat template, on the messages.
 export const DEVELOPER_ROLE = 'the developer role';
@@ -43,5 +47,7 @@ export const REFUSED_ONCE = [
   CALLERS_BODY,
   STORED_IDS,
   EARLIER_REASONING,
-  EARLIER_COMPACTION,
+  ENCRYPTED_TURNS,
+  LONE_SURROGATES,
+  UNUSUAL_PARAMETERS,
 ];

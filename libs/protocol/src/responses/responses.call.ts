@@ -12,8 +12,9 @@ import { ruleBehindResponsesRefusal } from '../chat/chat.refusals.js';
 import { splitSystem, textOfAll } from '../chat/chat.turns.js';
 import { functionFields, schemaFields, takesSampling } from '../chat/shared-rules.js';
 import { effortFor } from '../provider/effort.js';
-import { EARLIER_COMPACTION, EARLIER_REASONING, LATER_SYSTEM } from '../provider/refusable.js';
+import { EARLIER_REASONING, ENCRYPTED_TURNS, LATER_SYSTEM } from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
+import { AGENT_MESSAGE } from './agent-message.js';
 import { encodeItems } from './responses.items.js';
 import { ResponsesParser } from './responses.parser.js';
 import { repairItems } from './responses.repair.js';
@@ -93,7 +94,10 @@ function gatherSystem({ members, original, request }: CallDraft): void {
 /** Reasoning goes first, since the request loses less without it. */
 function issuedStateOf({ request, additions, refused }: CallDraft): string | undefined {
   if (refused.has(EARLIER_REASONING)) {
-    return request.leftOut?.includes('compaction') ? EARLIER_COMPACTION : undefined;
+    const hasEncrypted = request.leftOut?.some(
+      (name) => name === 'compaction' || name === AGENT_MESSAGE,
+    );
+    return hasEncrypted ? ENCRYPTED_TURNS : undefined;
   }
   const hasEarlierTurns =
     request.prefersOwnDialect ??

@@ -7,9 +7,11 @@ import { asText, isList } from '../json/json-values.js';
 import { customArguments } from '../json/tool-arguments.js';
 import { functionNameOf } from '../provider/function-names.js';
 import { unwrapSignature } from '../reasoning-signatures.js';
+import { AGENT_MESSAGE, decodeAgentPart } from './agent-message.js';
 import { LOST_SUMMARY, summaryIn } from './compaction.js';
 import { reasoningText } from './responses.output.js';
 import { decodeInputPart, decodeOutputPart } from './responses.parts.js';
+import { pairResults } from './responses.results.js';
 import {
   applyToolUpdate,
   declareTools,
@@ -58,6 +60,7 @@ export class InputDecoder {
       if (type === 'item_reference') this.noteReference(item.name('id'), remarks.has(item));
       else this.decodeItem(type, item);
     }
+    pairResults(this.draft.messages);
   }
 
   private decodeItem(type: string, item: Fields): void {
@@ -65,6 +68,12 @@ export class InputDecoder {
     switch (type) {
       case 'message':
         this.decodeMessage(item);
+        return;
+      case AGENT_MESSAGE:
+        draft.messages.push({
+          role: 'user',
+          parts: draft.content(item, 'content', decodeAgentPart),
+        });
         return;
       case 'function_call':
         this.addCall(item.string('call_id'), identityOf(item), item.string('arguments'));
@@ -163,9 +172,7 @@ export class InputDecoder {
     this.addUserText(summary ?? LOST_SUMMARY);
     if (summary !== undefined) return;
     this.noteIssued(item, true);
-    draft.leaveOut('compaction');
-    draft.prefersOwnDialect = true;
-    draft.addSizeOf(item);
+    draft.addEncrypted('compaction', item);
   }
 
   private decodeOther(type: string, item: Fields): void {
@@ -203,7 +210,15 @@ export class InputDecoder {
   }
 
   private addResult(item: Fields, parts: InputPart[]): void {
-    this.draft.messages.push({ role: 'tool', callId: item.string('call_id'), parts });
+    const { messages } = this.draft;
+    const callId = item.optionalString('call_id');
+    if (callId !== undefined) {
+      messages.push({ role: 'tool', callId, parts });
+      return;
+    }
+    // Codex starts a scheduled turn with such an output: https://github.com/openai/codex/issues/44723
+    const text = `Output of ${item.optionalString('name') ?? 'a tool'}:`;
+    messages.push({ role: 'user', parts: [{ type: 'text', text }, ...parts] });
   }
 
   private addOutput(parts: readonly OutputPart[]): void {

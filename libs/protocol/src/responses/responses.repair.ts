@@ -3,8 +3,9 @@ import type { JsonObject } from '#core';
 import { isMadeUpId } from '../ids.js';
 import { asObject, asText, isList, isPresent, revise, without } from '../json/json-values.js';
 import type { CallDraft } from '../provider/call-draft.js';
-import { EARLIER_COMPACTION, EARLIER_REASONING } from '../provider/refusable.js';
+import { EARLIER_REASONING, ENCRYPTED_TURNS } from '../provider/refusable.js';
 import { isWrappedSignature } from '../reasoning-signatures.js';
+import { AGENT_MESSAGE, repairAgentMessage } from './agent-message.js';
 import { LOST_SUMMARY, summaryIn } from './compaction.js';
 import { CALL_IDS } from './responses.items.js';
 
@@ -24,6 +25,7 @@ export function repairItems(items: readonly unknown[], call: CallDraft): readonl
       return usable.has(item) ? item : undefined;
     }
     if (!isOutput(item)) lostReasoning = false;
+    if (item.type === AGENT_MESSAGE) return repairAgentMessage(item, call);
     const fitted = CALL_IDS.repairResult(item, 'call_id');
     if (isMadeUpId(item.id)) return withoutId(fitted);
     if (item.role === 'assistant' && isList(item.content) && item.content.length === 0) {
@@ -87,7 +89,7 @@ function usableReasoning(
 function repairCompaction(item: JsonObject, call: CallDraft): JsonObject {
   const summary = summaryIn(item);
   if (summary !== undefined) return { role: 'user', content: summary };
-  if (!isMadeUpId(item.id) && !call.refused.has(EARLIER_COMPACTION)) return item;
+  if (!isMadeUpId(item.id) && !call.refused.has(ENCRYPTED_TURNS)) return item;
   call.drop('compaction');
   return { role: 'user', content: LOST_SUMMARY };
 }

@@ -20,6 +20,8 @@ export interface ReplyContext {
   readonly model: Model;
   readonly choices: number;
   readonly billed?: Quirks['billed'];
+  /** The caller gets the events, and not the provider's own bytes. */
+  readonly isTranslated?: boolean;
   /** The caller's tools, by the names of the functions that stand in for them. */
   readonly identities?: ReadonlyMap<string, ToolIdentity>;
 }
@@ -28,6 +30,7 @@ export interface ReplyContext {
 export abstract class ReplyParser {
   private events: AnswerEvent[] = [];
   private started = false;
+  private callIds?: Set<string>;
   /** Set while reading a frame that begins a call, and does not name it. */
   protected opensCall = false;
   /** Set on changing what was parsed into the form that the dialect's clients read. */
@@ -92,7 +95,7 @@ export abstract class ReplyParser {
   }
 
   protected emitCall(index: number, id: unknown, identity: ToolIdentity): void {
-    this.emit({ type: 'tool_call', index, id: asText(id) ?? makeId('call_'), ...identity });
+    this.emit({ type: 'tool_call', index, id: this.callIdFor(asText(id)), ...identity });
     if (identity.kind === 'custom') this.emitArguments(index, '{"input":"');
   }
 
@@ -130,6 +133,13 @@ export abstract class ReplyParser {
     if (this.started) return;
     this.started = true;
     this.emit({ type: 'start', id: asText(id), model: asText(model) ?? this.context.model.name });
+  }
+
+  /** Some models give parallel calls one id: https://github.com/HKUDS/nanobot/issues/4473 */
+  private callIdFor(given: string | undefined): string {
+    if (given === undefined || this.callIds?.has(given)) return makeId('call_');
+    if (this.context.isTranslated) (this.callIds ??= new Set()).add(given);
+    return given;
   }
 }
 

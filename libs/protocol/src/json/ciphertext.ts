@@ -1,0 +1,8 @@
+/** OpenAI's shortest has 100 characters. */
+const LEAST_LENGTH = 64;
+const NOT_ENCODED = /[^\w+/=.-]/;
+
+/** Codex puts a sub-agent's task in `encrypted_content` even where the model wrote it as plain text. */
+export function isCiphertext(text: string): boolean {
+  return text.length >= LEAST_LENGTH && !NOT_ENCODED.test(text);
+}
