@@ -98,6 +98,19 @@ describe('Codex, with Claude behind its own vendor,', () => {
     expect(refusals).toEqual([]);
   });
 
+  it('carries on at Claude after a call that had several outputs', async () => {
+    const job = prepareJob(CLIENTS.codex);
+    const call = { name: 'exec', arguments: { input: 'notify(6 * 7); text("ready")' } };
+    stage.simulator.script('first', DOWN);
+    stage.simulator.script('backup', { job: [{ text: 'Next.', call }, ...job.model.job] });
+    const seen = stage.watch();
+    expect(await job.run(stage.url, KEY)).toEqual(FINISHED);
+    const { backup, refusals } = await seen(4);
+    const [result] = backup[1].body.messages.at(-1).content;
+    expect(result.content.map(({ text }) => text)).toEqual(expect.arrayContaining(['ready', '42']));
+    expect(refusals).toEqual([]);
+  });
+
   it('searches for a tool, calls it in its namespace and applies a patch, all through Claude', async () => {
     const job = prepareJob(CLIENTS.codex);
     const patch =

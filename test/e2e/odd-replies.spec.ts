@@ -10,6 +10,7 @@ import {
   startGateway,
   startSimulator,
 } from '../support/index.js';
+import { ask } from './translation/callers.js';
 
 const TOOLS = [{ type: 'function', function: { name: 'read', parameters: { type: 'object' } } }];
 const usageOf = (tokens) => ({ usage: { prompt_tokens: 5, completion_tokens: tokens } });
@@ -23,7 +24,15 @@ beforeAll(async () => {
   simulator = await startSimulator();
   const a = { name: 'llama' };
   const alone = { a, b: false, cache: { ttl: '1m' } };
-  gateway = await startGateway(pairs(simulator, { empty: { a }, odd: { a }, cut: { a }, alone }));
+  gateway = await startGateway(
+    pairs(simulator, {
+      empty: { a },
+      odd: { a },
+      doubled: { a: { ...a, api: 'chat' } },
+      cut: { a },
+      alone,
+    }),
+  );
   client = new OpenAI({ baseURL: `${gateway.url}/v1`, apiKey: 'any', maxRetries: 0 });
 });
 
@@ -114,4 +123,21 @@ describe('a tool call whose name comes late', () => {
       { function: { name: 'read', arguments: '{"path":"b"}' } },
     ]);
   });
+});
+
+it.each([
+  [['{}', '{"path":"a"}'], { path: 'a' }],
+  [['{"path"', ':"a"}', '{"path":"a"}'], { path: 'a' }],
+  [['{"a":', '{"a":', '{}', '}}'], { a: { a: {} } }],
+  [['{}'], {}],
+])('translates arguments that come as %j', async ([first, ...rest], input) => {
+  const deltas = [
+    callDelta({ name: 'read', arguments: first }, 'call_1'),
+    ...rest.map((json) => callDelta({ arguments: json })),
+  ];
+  simulator.script('doubled-a', rawCompletion(true, deltas, 'tool_calls'));
+  for (const caller of ['anthropic', 'responses']) {
+    const { calls } = await ask(gateway.url, caller, { model: 'doubled', stream: true });
+    expect(calls).toEqual([{ id: 'call_1', name: 'read', input }]);
+  }
 });

@@ -105,9 +105,9 @@ function refusedSettingOf(
   if (kind === 'tools_need_responses') return TOOLS_ON_CHAT;
   if (kind === 'foreign_state') return call.issuedState;
   if (HALF_A_CHARACTER.test(message)) return LONE_SURROGATES;
-  // A translation's tools have been fitted already.
-  if (call.passThrough && ODD_SCHEMA.test(message) && !message.includes('response_format'))
-    {return UNUSUAL_PARAMETERS;}
+  if (ODD_SCHEMA.test(message) && !message.includes('response_format')) {
+    return UNUSUAL_PARAMETERS;
+  }
   const namesCap = call.affordableCap !== undefined && CAP_NAME.test(param || message);
   if (namesCap && TOO_HIGH.test(message)) return AFFORDABLE_CAP;
   const rule = call.ruleBehind?.(message);

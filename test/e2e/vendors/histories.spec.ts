@@ -6,6 +6,7 @@ import { startStage, VENDOR_MODELS, VENDORS } from './stage.js';
 const { simulator, gateway, watching } = await startStage({
   ...VENDOR_MODELS,
   'gpt-4.1': { type: 'openai', name: 'gpt-4.1', api: 'chat' },
+  'gpt-5': { type: 'openai', name: 'gpt-5' },
 });
 
 const user = (content) => ({ role: 'user', content });
@@ -35,7 +36,6 @@ describe("a tool's schema", () => {
   const SCHEMAS = [
     { type: 'object', description: 'One file.', oneOf, $defs },
     { type: 'object', properties: { tags: { type: 'array' } } },
-    { type: 'object' },
     { type: 'object', properties: { field: { type: 'string', pattern } } },
   ];
   const FITTED = [
@@ -51,7 +51,6 @@ describe("a tool's schema", () => {
       required: ['kind'],
     },
     { type: 'object', properties: { tags: { type: 'array', items: {} } } },
-    NO_PARAMETERS,
     {
       type: 'object',
       properties: { field: { type: 'string', description: `It must match ${pattern}` } },
@@ -75,8 +74,8 @@ describe("a tool's schema", () => {
   });
 
   it.each([
-    ['chat', 'gpt-4.1', [0, 1, 2, 3]],
-    ['responses', 'openai', [0, 1, 2, 3]],
+    ['chat', 'gpt-4.1', [0, 1, 2]],
+    ['responses', 'openai', [0, 1, 2]],
     ['anthropic', 'anthropic', [0]],
   ])('passes through on %s, and is fitted once %s refuses it', async (caller, model, refused) => {
     for (const index of refused) {
@@ -88,6 +87,16 @@ describe("a tool's schema", () => {
       ]);
     }
   });
+
+  it.each(CALLERS)(
+    'from a caller on %s gets its properties where they are missed',
+    async (caller) => {
+      const { sent } = await answered(caller, 'gpt-5', {
+        tools: toolsOf(caller, [{ type: 'object' }]),
+      });
+      expect(sent.tools.map((tool) => (tool.function ?? tool).parameters)).toEqual([NO_PARAMETERS]);
+    },
+  );
 
   it('keeps what all of its parts require, and a property of any name', async () => {
     const allOf = JSON.parse(
@@ -232,6 +241,14 @@ describe('parallel calls with one id', () => {
     expect(calls.map(({ input }) => input.port)).toEqual(['Hull', 'Goole']);
     expect(calls[0].id).not.toBe(calls[1].id);
   });
+});
+
+it("Claude Code's billing line reaches Anthropic alone", async () => {
+  const lines = ['x-anthropic-billing-header: cc_version=2.1.177.01c; cch=36ee5;', 'Be brief.'];
+  const system = lines.map((text) => ({ type: 'text', text }));
+  expect((await answered('anthropic', 'anthropic', { system })).sent.system).toEqual(system);
+  const { sent } = await answered('anthropic', 'vllm', { system });
+  expect(sent.messages[0]).toEqual({ role: 'system', content: 'Be brief.' });
 });
 
 it('a failed call that says nothing reaches Claude as an error', async () => {

@@ -40,7 +40,7 @@ const refused = {
     [/pattern/, { tools: [chatTool('a.b')] }],
     [/empty/, { tools: [] }],
     [/top level/, { tools: [chatTool('f', { anyOf: [] })] }],
-    [/missing properties/, { tools: [chatTool('f', { type: 'object' })] }],
+    [/missing properties/, { model: 'gpt-5', tools: [chatTool('f', { type: 'object' })] }],
     [/missing items/, { tools: [chatTool('f', { properties: { a: { type: 'array' } } })] }],
     [/regex/, { tools: [chatTool('f', { properties: { a: { pattern: '\\p{L}' } } })] }],
     [/no such tool/, { tools: [chatTool('f')], tool_choice: chatTool('g') }],

@@ -5,15 +5,22 @@ import { forcedTool, jsonObject } from '../rules.js';
 
 const name = z.string().regex(/^[a-z_][\w.:-]{0,127}$/i, 'Invalid function name.');
 
+const inlineData = z.strictObject({ mimeType: z.string(), data: z.base64() });
+
 const part = z
   .strictObject({
     text: z.string().min(1, 'It must have a text parameter.'),
     thought: z.boolean(),
     // Protobuf takes either alphabet, and Gemini CLI sends a placeholder that is valid only in the second.
     thoughtSignature: z.union([z.base64(), z.base64url()]),
-    inlineData: z.strictObject({ mimeType: z.string(), data: z.base64() }),
+    inlineData,
     functionCall: z.strictObject({ id: z.string().optional(), name, args: jsonObject.optional() }),
-    functionResponse: z.strictObject({ id: z.string().optional(), name, response: jsonObject }),
+    functionResponse: z.strictObject({
+      id: z.string().optional(),
+      name,
+      response: jsonObject,
+      parts: z.array(z.strictObject({ inlineData })).optional(),
+    }),
   })
   .partial();
 

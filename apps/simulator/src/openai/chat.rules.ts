@@ -45,8 +45,9 @@ export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
   refuseIf(stop && stop.length > MAX_STOPS, `stop: at most ${MAX_STOPS} are allowed`, 'stop');
   checkEffort('reasoning_effort', model, request.reasoning_effort);
   checkChat(request, prompt);
-  for (const tool of request.tools ?? [])
-    {checkParameters(tool.function?.name, tool.function?.parameters);}
+  for (const tool of request.tools ?? []) {
+    checkParameters(model, tool.function?.name, tool.function?.parameters);
+  }
 
   for (const { content, tool_calls } of messages) {
     for (const part of content ?? []) checkNoneOf(['cache_control'], part);

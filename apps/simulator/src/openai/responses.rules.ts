@@ -43,7 +43,7 @@ export function checkResponses(request: ResponsesRequest, prompt: Prompt, encryp
   for (const { type, name, parameters } of request.tools ?? []) {
     if (type !== 'function') continue;
     checkToolName(name);
-    checkParameters(name, parameters);
+    checkParameters(request.model, name, parameters);
   }
   request.input.forEach((item, index) => checkItem(item, index, encrypted));
   checkJsonIsAskedFor(request.text?.format?.type, prompt);

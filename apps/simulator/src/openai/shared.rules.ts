@@ -50,7 +50,11 @@ export function checkFile({ file_data: data, filename }: Record<string, unknown>
  * https://github.com/microsoft/playwright-mcp/issues/1191, https://github.com/mark3labs/mcphost/issues/35 and
  * https://github.com/langchain-ai/langchainjs/issues/9804
  */
-export function checkParameters(name = '', schema?: Record<string, unknown> | null): void {
+export function checkParameters(
+  model: string,
+  name = '',
+  schema?: Record<string, unknown> | null,
+): void {
   const refuse = (broken: boolean, why: string) =>
     refuseIf(
       broken,
@@ -62,7 +66,10 @@ export function checkParameters(name = '', schema?: Record<string, unknown> | nu
     hasAnyOf(['oneOf', 'anyOf', 'allOf', 'enum', 'not'], schema),
     "schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf'/'enum'/'not' at the top level",
   );
-  refuse(schema?.type === 'object' && !schema.properties, 'object schema missing properties');
+  refuse(
+    /^gpt-5(-|$)/.test(model) && schema?.type === 'object' && !schema.properties,
+    'object schema missing properties',
+  );
   refuse(
     someObject(schema, (inner) => inner.type === 'array' && !inner.items),
     'array schema missing items',

@@ -18,6 +18,12 @@ const CLIENT_HEADERS = {
 };
 /** A translation could not keep to these: where it runs, who pays, and state at the provider. */
 const NATIVE_MEMBERS = ['inference_geo', 'billing_policy', 'container', 'thread', 'compaction'];
+/**
+ * Claude Code opens its prompt with this, for Anthropic alone. It keeps changing, so any other vendor's
+ * prompt cache would miss: https://github.com/anthropics/claude-code/issues/68900
+ */
+const BILLING_LINE = /^x-anthropic-billing-header:.*$/;
+const LONGEST_BILLING_LINE = 500;
 const listUntranslated = untranslatedBy({
   known: {
     '': `${SHARED_MEMBERS} ${NATIVE_MEMBERS.join(' ')} messages system max_tokens stop_sequences
@@ -89,9 +95,13 @@ function decodeSystem(owner: Fields, key: string, draft: RequestDraft): void {
 
 function decodeSystemBlock(block: Fields, draft: RequestDraft): TextPart | undefined {
   const type = block.get('type');
-  if (type !== 'tool_addition' && type !== 'tool_removal') return decodeTextOnly(block, draft);
-  applyToolChange(block, draft);
-  return undefined;
+  if (type === 'tool_addition' || type === 'tool_removal') {
+    applyToolChange(block, draft);
+    return undefined;
+  }
+  const part = decodeTextOnly(block, draft);
+  const isShort = part !== undefined && part.text.length <= LONGEST_BILLING_LINE;
+  return isShort && BILLING_LINE.test(String(part.text)) ? undefined : part;
 }
 
 function decodeMessage(message: Fields, draft: RequestDraft): void {

@@ -74,7 +74,10 @@ export class ChatParser extends ReplyParser {
     AnswerEvent | undefined {
     if (slot === undefined) return textEvent('text', text) ?? textEvent('reasoning', reasoning);
     const event = argumentsEvent(this.calls?.get(`0:${slot}`)?.index, json);
-    if (event?.type === 'tool_arguments') this.noteArguments(event.index, event.json);
+    if (event?.type !== 'tool_arguments' || this.isSurplus(event.index, event.json)) {
+      return undefined;
+    }
+    this.noteArguments(event.index, event.json);
     return event;
   }
 
@@ -180,7 +183,7 @@ export class ChatParser extends ReplyParser {
     }
     if (call.index === undefined) return;
     if (call.isCustom) this.emitCustomInput(call.index, called.input);
-    else {
+    else if (!this.isSurplus(call.index, json)) {
       this.emitArguments(call.index, json);
       this.noteArguments(call.index, json);
     }
@@ -195,6 +198,17 @@ export class ChatParser extends ReplyParser {
     this.emitHandedOut();
     this.lastArguments = '';
     this.emitCall(index, id, { name, kind: isCustom ? 'custom' : undefined });
+  }
+
+  /**
+   * Some servers open a call with `{}`, or end it with all its arguments again. Neither could be joined to the rest.
+   * https://github.com/microsoft/autogen/pull/7549, https://github.com/anomalyco/opencode/pull/17339
+   */
+  private isSurplus(index: number, json: string): boolean {
+    const { lastArguments } = this;
+    if (!this.context.isTranslated || index !== this.callCount - 1) return false;
+    if (lastArguments === '') return json === '{}';
+    return json === lastArguments && json.startsWith('{') && !breaksOff(json);
   }
 
   private noteArguments(index: number, json: string): void {

@@ -250,8 +250,8 @@ export class CallDraft {
   private writeBody(): ProviderCall['body'] {
     const { original, members, target, refused } = this;
     if (target.isDryRun) return '';
-    if (original && refused.has(UNUSUAL_PARAMETERS)) {
-      members.tools = reviseMember({ ...original.value, ...members }, 'tools', fitTool).tools;
+    if (refused.has(UNUSUAL_PARAMETERS)) {
+      members.tools = reviseMember({ ...original?.value, ...members }, 'tools', fitTool).tools;
     }
     const body = original ? spliceBody(original, members) : stringifyBody(members);
     return refused.has(LONE_SURROGATES) ? withoutLoneSurrogates([body].flat()) : body;

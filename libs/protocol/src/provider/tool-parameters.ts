@@ -29,13 +29,9 @@ export function withPlainTop(schema: JsonObject): JsonObject & { type: 'object' 
   };
 }
 
-/**
- * The same, and OpenAI also wants the top to list its properties, each array its items, and patterns that it can compile.
- * https://github.com/microsoft/playwright-mcp/issues/1191, https://github.com/mark3labs/mcphost/issues/35
- */
+/** The same, with the items of each array, and no pattern that OpenAI refuses: https://github.com/mark3labs/mcphost/issues/35 */
 export function fitParameters(schema: JsonObject): JsonObject {
-  const top = withPlainTop(schema);
-  return mapSchema(top.properties ? top : { ...top, properties: {} }, (inner) => {
+  return mapSchema(withPlainTop(schema), (inner) => {
     const { type, items, pattern } = inner;
     if (typeof pattern === 'string' && NOT_IN_PYTHON.test(pattern)) {
       return {
@@ -48,13 +44,16 @@ export function fitParameters(schema: JsonObject): JsonObject {
   });
 }
 
-/** For a caller's own tool, in the form of Chat Completions, Responses or Messages. */
+/**
+ * For a tool that was refused, in the form of Chat Completions, Responses or Messages. Some models
+ * also want `properties`: https://github.com/microsoft/playwright-mcp/issues/1191
+ */
 export function fitTool(tool: JsonObject): JsonObject {
   if (isObject(tool.function)) return { ...tool, function: fitTool(tool.function) };
   const key = 'input_schema' in tool ? 'input_schema' : 'parameters';
   const schema = tool[key];
   return isObject(schema)
-    ? { ...tool, [key]: fitParameters(schema) }
+    ? { ...tool, [key]: { properties: {}, ...fitParameters(schema) } }
     : reviseMember(tool, 'tools', fitTool);
 }
 
