@@ -25,7 +25,7 @@ const REFUSES_SETTING =
 const HALF_A_CHARACTER = /no (?:low|high) surrogate in string/;
 /** In Anthropic's words and in OpenAI's. */
 const ODD_SCHEMA =
-  /(?:anyOf|'not') at the top level|schema missing (?:items|properties)|is not a 'regex'/;
+  /(?:anyOf|'not') at the top level|schema missing (?:items|properties)|is not a 'regex'|Property keys should match/;
 
 const CAP_NAME = /\bmax_(completion_|output_)?tokens\b/;
 const TOO_HIGH = /too large|at most|less than|exceed|maximum|range/i;

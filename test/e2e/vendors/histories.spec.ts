@@ -98,6 +98,26 @@ describe("a tool's schema", () => {
     },
   );
 
+  it.each(CALLERS)(
+    'from a caller on %s describes a property whose name Claude refuses',
+    async (caller) => {
+      const properties = { port: { type: 'string' }, $top: { type: 'integer' } };
+      const schema = {
+        type: 'object',
+        properties,
+        required: ['$top'],
+        additionalProperties: false,
+      };
+      const { sent } = await answered(caller, 'anthropic', { tools: toolsOf(caller, [schema]) });
+      expect(sent.tools[0].input_schema).toEqual({
+        type: 'object',
+        properties: { port: properties.port },
+        required: ['$top'],
+        description: 'It also has these properties: {"$top":{"type":"integer"}}',
+      });
+    },
+  );
+
   it('keeps what all of its parts require, and a property of any name', async () => {
     const allOf = JSON.parse(
       '[{"properties":{"__proto__":{}},"required":["a"]},{"required":["b"]}]',

@@ -92,6 +92,10 @@ const refused = {
     [/not supported/, { model: 'claude-sonnet-5-5', tools, tool_choice: { type: 'any' } }],
     [/input_schema/, { tools: [{ name: 'f' }] }],
     [/top level/, { tools: [{ name: 'f', input_schema: { type: 'object', oneOf: [] } }] }],
+    [
+      /Property keys/,
+      { tools: [{ name: 'f', input_schema: { type: 'object', properties: { $top: {} } } }] },
+    ],
     [/surrogate/, { messages: [user('\ud83c')] }],
     [/is_error/, after(assistant([toolUse('c')]), user([{ ...toolResult('c'), is_error: true }]))],
     [/appears to be/, { messages: [user([image('image/jpeg', 'iVBORw0K')])] }],

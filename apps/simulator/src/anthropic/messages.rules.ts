@@ -103,6 +103,11 @@ function checkTools({ model, tools = [], thinking }: MessagesRequest, prompt: Pr
       hasAnyOf(['oneOf', 'allOf', 'anyOf'], input_schema),
       'tools.custom.input_schema: input_schema does not support oneOf, allOf, or anyOf at the top level',
     );
+    // https://github.com/anthropics/claude-code/issues/34771
+    refuseIf(
+      Object.keys(input_schema?.properties ?? {}).some((key) => !/^[\w.-]{1,64}$/.test(key)),
+      "tools.custom.input_schema.properties: Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'",
+    );
   }
   refuseIf(
     new Set(tools.map(({ name }) => name)).size < tools.length,

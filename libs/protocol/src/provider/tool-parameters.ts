@@ -7,19 +7,19 @@ import { mapSchema } from './schemas.js';
 const REFUSED_AT_TOP = ['anyOf', 'oneOf', 'allOf', 'not', 'enum'];
 /** OpenAI compiles each pattern with Python, and Claude Code has one of these: https://github.com/bman654/clodex/pull/195 */
 const NOT_IN_PYTHON = /\\[pPu]\{|\(\?<[^=!]/;
+/** Claude takes no other at the top: https://github.com/anthropics/claude-code/issues/34771 */
+const PLAIN_NAME = /^[\w.-]{1,64}$/;
 const LOCAL_REFERENCE = /^#\/(\$defs|definitions)\/([^/]+)$/;
 
 /** A plain object at the top, with the properties of its variants. The description keeps the exact rule. */
 export function withPlainTop(schema: JsonObject): JsonObject & { type: 'object' } {
   if (!REFUSED_AT_TOP.some((keyword) => keyword in schema)) return { ...schema, type: 'object' };
-  const { refused = [], kept = [] } = Object.groupBy(Object.entries(schema), ([keyword]) =>
-    REFUSED_AT_TOP.includes(keyword) ? 'refused' : 'kept',
-  );
+  const [kept, refused] = split(schema, (keyword) => !REFUSED_AT_TOP.includes(keyword));
   const parts = [schema, ...resolved(asList(schema.allOf), schema)];
   const variants = resolved([...asList(schema.anyOf), ...asList(schema.oneOf)], schema);
-  const rule = `The arguments must match ${JSON.stringify(Object.fromEntries(refused))}`;
+  const rule = `The arguments must match ${JSON.stringify(refused)}`;
   return {
-    ...Object.fromEntries(kept),
+    ...kept,
     type: 'object',
     description: described(schema, rule),
     properties: { ...propertiesOf([...variants, ...parts]), ...asObject(schema.properties) },
@@ -50,11 +50,26 @@ export function fitParameters(schema: JsonObject): JsonObject {
  */
 export function fitTool(tool: JsonObject): JsonObject {
   if (isObject(tool.function)) return { ...tool, function: fitTool(tool.function) };
-  const key = 'input_schema' in tool ? 'input_schema' : 'parameters';
-  const schema = tool[key];
-  return isObject(schema)
-    ? { ...tool, [key]: { properties: {}, ...fitParameters(schema) } }
-    : reviseMember(tool, 'tools', fitTool);
+  const { type = 'function', parameters, input_schema: input } = tool;
+  if (isObject(input)) return { ...tool, input_schema: withPlainNames(withPlainTop(input)) };
+  if (!isObject(parameters) || type !== 'function') return reviseMember(tool, 'tools', fitTool);
+  return { ...tool, parameters: { properties: {}, ...fitParameters(parameters) } };
+}
+
+/** The model reads of the others in the description, and so still writes their own names. */
+function withPlainNames(schema: JsonObject): JsonObject {
+  const [plain, others] = split(asObject(schema.properties), (name) => PLAIN_NAME.test(name));
+  if (Object.keys(others).length === 0) return schema;
+  return {
+    ...without(schema, 'additionalProperties'),
+    properties: plain,
+    description: described(schema, `It also has these properties: ${JSON.stringify(others)}`),
+  };
+}
+
+function split(object: JsonObject, isKept: (name: string) => boolean): [JsonObject, JsonObject] {
+  const groups = Map.groupBy(Object.entries(object), ([name]) => isKept(name));
+  return [Object.fromEntries(groups.get(true) ?? []), Object.fromEntries(groups.get(false) ?? [])];
 }
 
 function described({ description }: JsonObject, rule: string): string {
