@@ -1,4 +1,4 @@
-/** OpenAI's shortest has 100 characters. */
+/** OpenAI's are Fernet tokens, which have 100 characters or more. */
 const LEAST_LENGTH = 64;
 const NOT_ENCODED = /[^\w+/=.-]/;
 

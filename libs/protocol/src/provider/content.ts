@@ -42,8 +42,8 @@ export function attachmentsOf(parts: readonly InputPart[]): (ImagePart | Documen
 }
 
 /**
- * For a provider that takes only these four. OpenAI reads an image whatever type it is given as, and
- * Claude does not: https://github.com/vybestack/llxprt-code/issues/2130
+ * For a provider that takes only these four. Callers often name the wrong one, which Claude
+ * refuses: https://github.com/vybestack/llxprt-code/issues/2130
  */
 export function imageTypeOf(mediaType: string, data: Text): (typeof IMAGE_TYPES)[number][0] {
   const opening = typeof data === 'string' ? data : data.opening(5);

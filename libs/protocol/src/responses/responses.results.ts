@@ -14,6 +14,7 @@ interface Calls {
  * https://github.com/deepseek-ai/awesome-deepseek-integration/issues/740
  */
 export function pairResults(messages: Message[]): void {
+  if (isInOrder(messages)) return;
   const turns: Message[][] = [];
   const callsById = new Map<string, Calls>();
   for (const message of messages.splice(0)) {
@@ -30,6 +31,23 @@ export function pairResults(messages: Message[]): void {
     }
   }
   for (const turn of turns) for (const message of turn) messages.push(message);
+}
+
+/** Nearly every conversation is, and pairing would add a tenth to its request's CPU. */
+function isInOrder(messages: readonly Message[]): boolean {
+  let parts: Message['parts'] = [];
+  let next = 0;
+  for (const message of messages) {
+    if (message.role !== 'tool') {
+      parts = message.parts;
+      next = 0;
+      continue;
+    }
+    let call = parts[next++];
+    while (call && call.type !== 'tool_call') call = parts[next++];
+    if (call?.id !== message.callId) return false;
+  }
+  return true;
 }
 
 function addResult({ turns, results }: Calls, result: Extract<Message, { role: 'tool' }>): void {
