@@ -36,7 +36,8 @@ export class RedisLimitStore implements LimitStore {
     private readonly keys: Keys,
     clock = lua('clock'),
   ) {
-    const load = (...names: string[]) => loadScript(clock, ...['commands', 'leases', ...names].map(lua));
+    const load = (...names: string[]) =>
+      loadScript(clock, ...['commands', 'leases', ...names].map(lua));
     this.scripts = { renew: load('renew'), read: load('meters', 'read-levels') };
     this.settlements = new ScriptQueue(fleet, load('meters', 'settle'));
     // A retry needs the room that its last call has just given back.
