@@ -174,7 +174,8 @@ it('lets traffic back while the first probe is still being answered', async () =
   await tally(2, () => status('long'));
   await waitFor(async () => (await reportOf('long')).state === 'half_open');
   const leave = new AbortController();
-  fleet[0].chat({ model: 'long' }, bearer('good'), leave.signal).catch(() => undefined);
+  // The replica whose report that was. The other's wait may end a moment later.
+  fleet[1].chat({ model: 'long' }, bearer('good'), leave.signal).catch(() => undefined);
   await waitFor(() => simulator.openCalls('long-a') === 1);
   await waitFor(async () => (await status('long')) === 200, { intervalMs: 100 });
   expect(await tally(20, (index) => status('long', { index }))).toEqual({ 200: 20 });
