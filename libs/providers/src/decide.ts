@@ -3,9 +3,7 @@ import { GatewayError, type ErrorCode } from '#core';
 import {
   AFFORDABLE_CAP,
   CALLERS_STREAM_OPTIONS,
-  LONE_SURROGATES,
   TOOLS_ON_CHAT,
-  UNUSUAL_PARAMETERS,
   type ProviderCall,
 } from '#protocol';
 import { providerFault, type Failure } from './failure.js';
@@ -20,12 +18,6 @@ const SETTINGS =
   /\b(temperature|top_p|top_k|seed|(frequency|presence)_penalty|max_tokens|max_completion_tokens|stream_options|stop|reasoning[._]effort)\b/;
 const REFUSES_SETTING =
   /unsupported (parameter|value)|unrecognized request argument|is deprecated|not (supported|permitted)|not support parameter|^\W?reasoning_effort\W+(must be|Input should be|is not enabled)/i;
-
-/** https://github.com/anthropics/claude-code/issues/60394 */
-const HALF_A_CHARACTER = /no (?:low|high) surrogate in string/;
-/** In Anthropic's words and in OpenAI's. */
-const ODD_SCHEMA =
-  /(?:anyOf|'not') at the top level|schema missing (?:items|properties)|is not a 'regex'|Property keys should match/;
 
 const CAP_NAME = /\bmax_(completion_|output_)?tokens\b/;
 const TOO_HIGH = /too large|at most|less than|exceed|maximum|range/i;
@@ -104,10 +96,6 @@ function refusedSettingOf(
 ): string | undefined {
   if (kind === 'tools_need_responses') return TOOLS_ON_CHAT;
   if (kind === 'foreign_state') return call.issuedState;
-  if (HALF_A_CHARACTER.test(message)) return LONE_SURROGATES;
-  if (ODD_SCHEMA.test(message) && !message.includes('response_format')) {
-    return UNUSUAL_PARAMETERS;
-  }
   const namesCap = call.affordableCap !== undefined && CAP_NAME.test(param || message);
   if (namesCap && TOO_HIGH.test(message)) return AFFORDABLE_CAP;
   const rule = call.ruleBehind?.(message);

@@ -16,6 +16,7 @@ import { asObject, reviseMember } from '../json/json-values.js';
 import { withoutLoneSurrogates } from '../json/lone-surrogates.js';
 import { SseReader } from '../stream/frame-readers.js';
 import type { ReplyContext, ReplyParser } from '../stream/reply-parser.js';
+import { ruleBehindBodyRefusal } from './body-refusals.js';
 import { closingTurnOf } from './closing-turn.js';
 import {
   functionNameOf,
@@ -216,7 +217,7 @@ export class CallDraft {
   }
 
   finish(shape: CallShape): ProviderCall {
-    const { endpoint, headers, Parser, Reader = SseReader } = shape;
+    const { endpoint, headers, Parser, Reader = SseReader, ruleBehind } = shape;
     const { original, dropped } = this;
     const passThrough = original !== undefined;
     const context: ReplyContext = {
@@ -239,7 +240,7 @@ export class CallDraft {
       issuedState: shape.issuedState,
       priceOptions:
         passThrough && !this.quirks.cloud ? this.request.priceOptions : shape.priceOptions,
-      ruleBehind: shape.ruleBehind,
+      ruleBehind: (reason) => ruleBehindBodyRefusal(reason) ?? ruleBehind?.(reason),
       hasCallersStreamOptions: shape.hasCallersStreamOptions,
       readAnswer: (body) => new Parser(context).answer(body, passThrough),
       createReader: () => new Reader(new Parser(context)),
