@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { rawJson } from '../support/index.js';
 import { ANSWER, CLIENTS, prepareJob } from './clients.js';
 import { KEY, startStage } from './stage.js';
 
@@ -206,3 +207,19 @@ it.each(['codex', 'claude code'])(
     expect(refusals).toEqual([]);
   },
 );
+
+it('Claude Code compacts a conversation that is too long for another vendor', async () => {
+  const stage = await startStage('qwen', 'qwen');
+  const job = prepareJob(CLIENTS['claude code']);
+  const summary = { text: '<summary>The typo is mended.</summary>' };
+  // It does not know these words, so it has to go by the gateway's code.
+  const tooLong = rawJson(
+    { error: { code: 'context_length_exceeded', message: 'The messages are too many.' } },
+    400,
+  );
+  stage.simulator.script('first', [job.model, job.model, tooLong, summary, { text: ANSWER }]);
+  stage.simulator.script('backup', tooLong);
+  const seen = stage.watch();
+  expect(await job.run(stage.url, KEY)).toEqual(FINISHED);
+  expect(sentIn((await seen(5)).first.at(-1))).toContain('The typo is mended.');
+});

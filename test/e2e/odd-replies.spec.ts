@@ -30,6 +30,8 @@ beforeAll(async () => {
       odd: { a },
       doubled: { a: { ...a, api: 'chat' } },
       cut: { a },
+      failed: { a: { ...a, breaker: { enabled: false } }, retry: { attempts: 1 } },
+      malformed: { a: { ...a, breaker: { minimumCalls: 1 } } },
       alone,
     }),
   );
@@ -73,6 +75,44 @@ describe.each([false, true])('with stream %s', (stream) => {
     const body = { stream, tools: TOOLS, messages: [{ role: 'user', content: name + stream }] };
     expect((await chat('alone', body)).finish).toBe(finish);
     expect((await chat('alone', body)).text).toBe(helloFrom('alone-a'));
+  });
+
+  it.each(['network_error', { finish_reason: 'stop', native_finish_reason: 'network_error' }])(
+    'replaces an answer that ends in %j',
+    async (finish) => {
+      simulator.script(
+        'failed-a',
+        rawCompletion(stream, [{ content: 'Hello' }], finish, usageOf(1)),
+      );
+      simulator.script('failed-b', { text: 'Hello there.' });
+      expect(await chat('failed', { stream })).toMatchObject({
+        text: 'Hello there.',
+        finish: 'stop',
+      });
+    },
+  );
+
+  it('replaces a malformed call, and does not blame the provider', async () => {
+    const finish = 'function_call_filter: MALFORMED_FUNCTION_CALL';
+    simulator.script('malformed-a', rawCompletion(stream, [], finish, usageOf(7)));
+    for (let turn = 0; turn < 3; turn++) {
+      expect(await chat('malformed', { stream })).toMatchObject({
+        model: 'malformed-b',
+        attempts: 2,
+      });
+    }
+  });
+
+  it.each([
+    ['model_context_window_exceeded', 'length', 'max_tokens'],
+    ['repetition', 'length', 'max_tokens'],
+    ['sensitive', 'content_filter', 'refusal'],
+    ['content_filter: PROHIBITED_CONTENT', 'content_filter', 'refusal'],
+  ])('gives the finish reason %s as %s', async (given, onChat, onMessages) => {
+    simulator.script('odd-a', rawCompletion(stream, [{ content: 'Once' }], given, usageOf(1)));
+    expect(await chat('odd', { stream })).toMatchObject({ text: 'Once', finish: onChat });
+    const { reply } = await ask(gateway.url, 'anthropic', { model: 'odd', stream });
+    expect(reply.stop_reason).toBe(onMessages);
   });
 
   // https://github.com/BerriAI/litellm/issues/16272

@@ -12,13 +12,19 @@ export const rawEvents = (events: object[], end = '') => ({
 });
 
 /** A chat completion, or its stream, with one delta for each of `deltas`. */
-export function rawCompletion(stream: boolean, deltas: object[], finish: string, more = {}) {
+export function rawCompletion(
+  stream: boolean,
+  deltas: object[],
+  finish: string | object,
+  more = {},
+) {
+  const end = typeof finish === 'string' ? { finish_reason: finish } : finish;
   const reply = (choices, rest = {}) => ({ id: 'c', created: 1, model: 'm', choices, ...rest });
   if (!stream) {
     const message = Object.assign({ role: 'assistant' }, ...deltas);
-    return rawJson(reply([{ index: 0, message, finish_reason: finish }], more));
+    return rawJson(reply([{ index: 0, message, ...end }], more));
   }
   const chunks = [{ role: 'assistant' }, ...deltas].map((delta) => reply([{ index: 0, delta }]));
-  const last = reply([{ index: 0, delta: {}, finish_reason: finish }]);
+  const last = reply([{ index: 0, delta: {}, ...end }]);
   return rawEvents([...chunks, last, reply([], more)], 'data: [DONE]\n\n');
 }

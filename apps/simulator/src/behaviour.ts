@@ -69,6 +69,8 @@ const answerFields = {
   hidesUsage: z.boolean(),
   /** In US dollars, for a provider that reports what it billed. */
   cost: z.number().nonnegative(),
+  /** In US dollars: what OpenRouter's provider billed, where the account has its own key there. */
+  ownKeyCost: z.number().nonnegative(),
   /** Web searches that it makes, where the request offers that tool and up to its cap. */
   searches: count,
   /** The usage of the summary that it writes first, where the request allows a compaction. */

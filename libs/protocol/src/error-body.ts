@@ -1,4 +1,5 @@
 import type { JsonObject } from '#core';
+import { failedReasonOf } from './chat/chat.finish.js';
 import { asList, asObject, asText, isList, isObject, parseJson } from './json/json-values.js';
 
 export interface ErrorBody {
@@ -27,17 +28,14 @@ export function readErrorBody(text: string): ErrorBody | undefined {
   const reason = asText(asObject(asList(body.candidates)[0]).finishReason ?? body.stopReason);
   if (reason !== undefined) return { code: reason };
 
-  const nested = [
-    body.error,
-    asList(body.errors)[0],
-    asObject(body.response).error,
-    asObject(asList(body.choices)[0]).error,
-  ];
+  const choice = asObject(asList(body.choices)[0]);
+  const nested = [body.error, asList(body.errors)[0], asObject(body.response).error, choice.error];
   const error = nested.find(isObject) ?? body;
+  const code = error.code ?? failedReasonOf(choice);
   const invalid = firstInvalidField(error);
   const found = {
     type: error === body && body.type === 'error' ? undefined : asText(error.type ?? error.status),
-    code: typeof error.code === 'number' ? String(error.code) : asText(error.code),
+    code: typeof code === 'number' ? String(code) : asText(code),
     message: invalid?.message ?? messageOf(error),
     param: invalid?.param ?? asText(error.param),
     detailCode: asText(asObject(error.details).error_code),

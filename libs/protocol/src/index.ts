@@ -20,7 +20,7 @@ export {
 } from './gemini/gemini.codec.js';
 export { isMadeUpId } from './ids.js';
 export { parseJsonBody } from './json/json-body.js';
-export { isObject } from './json/json-values.js';
+export { asAmount, asObject, isObject } from './json/json-values.js';
 export { rewriteTexts, textsIn } from './json/rewrite-texts.js';
 export { spliceBody } from './json/json-splice.js';
 export { usualPathOf } from './chat/chat.paths.js';

@@ -77,11 +77,57 @@ describe("a provider's error", () => {
     ],
     ['qwen', 429, { code: 'insufficient_quota', type: 'insufficient_quota' }, 'coolDown'],
     ['qwen', 400, { code: 'DataInspectionFailed' }, 'caller'],
+    ['openai', 429, { type: 'exceeded_current_quota_error' }, 'rest'],
+    ['anthropic', 429, { type: 'rate_limit_error', code: '1113' }, 'rest'],
+    ['openai', 403, { type: 'access_terminated' }, 'rest'],
+    ['openai', 403, { code: 'unsupported_country_region_territory' }, 'rest'],
+    ['groq', 400, { code: 'blocked_api_access' }, 'rest'],
+    ['groq', 400, { code: 'model_decommissioned' }, 'rest'],
+    ['groq', 403, { code: 'model_permission_blocked_org' }, 'rest'],
+    ['groq', 498, { code: 'capacity_exceeded' }, 'coolDown'],
+    ['mistral', 400, { type: 'invalid_model', code: '1500' }, 'rest'],
+    ['openrouter', 403, { code: 403, message: 'Key limit exceeded (total limit).' }, 'rest'],
+    [
+      'gemini',
+      429,
+      { message: 'Your billing account has exceeded its monthly spending cap.' },
+      'rest',
+    ],
+    ['gemini', 403, { message: 'Your API key was reported as leaked.' }, 'rest'],
+    [
+      'gemini',
+      404,
+      { message: 'This model models/gemini-2.0-flash is no longer available.' },
+      'rest',
+    ],
+    ['bedrock', 400, { message: 'This model version has reached the end of its life' }, 'rest'],
     ['ollama', 400, 'tiny does not support tools', 'unsupported'],
   ])('from %s with %i is classified (%#)', (type, status, error, meaning) => {
     const failure = classify(type, status, error);
     expect(failure).toMatchObject(MEANINGS[meaning]);
     expect(failure.restMs).toBe(MEANINGS[meaning].restMs);
+  });
+
+  it.each([
+    'Prompt too long',
+    'Prompt exceeds max length',
+    'Your request exceeded model token limit: 262144 (requested: 270000)',
+    'invalid params, context window exceeds limit',
+    'Please reduce the length of the messages or completion.',
+    'Input length 9000 exceeds the maximum allowed input length of 8192 tokens.',
+    'tokens to keep from the initial prompt is greater than the context length',
+    'prompt too long; exceeded max context length by 4 tokens',
+    'input length and `max_tokens` exceed context limit: 190000 + 32000 > 200000',
+  ])('that says "%s" is about the window, on any API', (message) => {
+    for (const type of ['openai', 'anthropic', 'ollama', 'gemini', 'bedrock']) {
+      expect(classify(type, 400, { message })).toMatchObject(MEANINGS.tooLong);
+    }
+  });
+
+  it("about one of Vertex's models leaves the account's others in service", () => {
+    const message = 'Publisher Model is not servable in region us-central1.';
+    const failure = classify('vertex', 400, { status: 'FAILED_PRECONDITION', message });
+    expect([failure.cause, failure.keyScope]).toEqual(['no such model (400)', undefined]);
   });
 
   it("on an endpoint that the caller chose costs the model's other callers nothing", () => {

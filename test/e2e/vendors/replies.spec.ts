@@ -297,12 +297,52 @@ describe.each([false, true])('with stream %s', (stream) => {
     ['a search on Chat', 'openai', { usage: few }, { web_search_options: {} }, 0.011],
     ['what OpenRouter billed', 'openrouter', { usage: few, cost: 0.05 }, {}, 0.05],
     ['the same with no price', 'unpriced', { usage: few, cost: 0.05 }, {}, 0.05],
+    [
+      'its fee and an own key',
+      'unpriced',
+      { usage: few, cost: 0.002, ownKeyCost: 0.04 },
+      {},
+      0.042,
+    ],
     ['the price, if that is more', 'openrouter', { usage: few, cost: 0.0001 }, {}, 0.001],
     ['what xAI billed', 'xai', { usage: few, cost: 0.03 }, {}, 0.03],
   ])('the bill has %s', async (_, model, behaviour, fields, dollars) => {
     simulator.script(model, behaviour);
     const caller = model === 'anthropic' ? model : 'chat';
     expect((await charged(caller, model, { stream, ...fields })).dollars).toBe(dollars);
+  });
+});
+
+describe("a stream's usage", () => {
+  it('is read from the choice, where Moonshot puts it', async () => {
+    const usage = { prompt_tokens: 1000, completion_tokens: 100 };
+    const choices = [{ index: 0, delta: { content: 'Yes' }, finish_reason: 'stop', usage }];
+    simulator.script('vllm', rawEvents([{ id: 'c', model: 'm', choices }], 'data: [DONE]\n\n'));
+    for (const caller of ['anthropic', 'responses']) {
+      expect((await charged(caller, 'vllm', { stream: true })).dollars).toBe(0.003);
+    }
+  });
+
+  it.each([
+    ['as zero', { input_tokens: 0, cache_read_input_tokens: 0 }, 0],
+    ['as cached', { input_tokens: 0, cache_read_input_tokens: 1000 }, 1000],
+  ])('counts a prompt once that Messages gives again %s', async (_, again, cached) => {
+    const message = { content: [{ type: 'text', text: 'Yes' }], usage: { input_tokens: 1000 } };
+    const usage = { ...again, output_tokens: 100 };
+    simulator.script(
+      'anthropic',
+      rawEvents([
+        { type: 'message_start', message },
+        { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage },
+        { type: 'message_stop' },
+      ]),
+    );
+    const { reply } = await ask(gateway.url, 'responses', { model: 'anthropic', stream: true });
+    expect(reply.usage).toMatchObject({
+      input_tokens: 1000,
+      input_tokens_details: { cached_tokens: cached },
+      output_tokens: 100,
+    });
   });
 });
 

@@ -53,7 +53,12 @@ export const openrouter = compatible({
     };
   },
   // https://www.npmjs.com/package/@openrouter/sdk
-  usage: (usage, { cost = 0 }) => ({ ...chatUsage(usage), cost }),
+  usage: (usage, { cost = 0, ownKeyCost }) => ({
+    ...chatUsage(usage),
+    cost,
+    is_byok: ownKeyCost !== undefined,
+    cost_details: { upstream_inference_cost: ownKeyCost ?? cost },
+  }),
   errorBody: ({ status, message }) => ({
     error: { code: status, message },
     user_id: 'user_2simulated9X',

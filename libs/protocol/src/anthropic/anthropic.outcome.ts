@@ -64,6 +64,18 @@ export function decodeAnthropicUsage(usage: JsonObject): Usage {
   };
 }
 
+/**
+ * A stream's counts are totals so far, and one that is left out keeps its earlier value. Some servers write zeros
+ * for a prompt that they have counted already: https://github.com/envoyproxy/ai-gateway/pull/1631
+ */
+export function mergeUsage(earlier: JsonObject, later: JsonObject): JsonObject {
+  const countsPrompt = decodeTokens(later).inputTokens > 0;
+  const given = Object.entries(later).filter(
+    ([, count]) => count !== null && (countsPrompt || count !== 0),
+  );
+  return { ...earlier, ...Object.fromEntries(given) };
+}
+
 function decodeRun(run: JsonObject): Usage {
   return { ...decodeTokens(run), helper: run.type === 'message' ? undefined : helperOf(run) };
 }

@@ -3,7 +3,7 @@ import type { Frame } from '../codec.js';
 import { asCount, asList, asObject, asText, isList, isObject } from '../json/json-values.js';
 import { deltaPattern } from '../stream/delta-pattern.js';
 import { argumentsEvent, ReplyParser, textEvent, toolName } from '../stream/reply-parser.js';
-import { decodeAnthropicUsage, decodeStopReason } from './anthropic.outcome.js';
+import { decodeAnthropicUsage, decodeStopReason, mergeUsage } from './anthropic.outcome.js';
 
 // Anthropic pads its events with spaces.
 const DELTA = deltaPattern(
@@ -17,7 +17,6 @@ export class AnthropicParser extends ReplyParser {
   /** Each tool call's place among the calls, by its block's index. */
   private readonly calls = new Map<number, number>();
   private callCount = 0;
-  /** A stream's counts are totals so far, and one that is left out keeps its earlier value. */
   private usage?: JsonObject;
 
   protected override readMatch([, block, text, thinking, json]: RegExpExecArray):
@@ -122,9 +121,7 @@ export class AnthropicParser extends ReplyParser {
 
   private readUsage(usage: unknown): void {
     if (!isObject(usage)) return;
-    const given = (members: JsonObject) =>
-      Object.entries(members).filter(([, value]) => value !== null);
-    this.usage = this.usage ? { ...this.usage, ...Object.fromEntries(given(usage)) } : usage;
+    this.usage = this.usage ? mergeUsage(this.usage, usage) : usage;
     this.emit({ type: 'usage', usage: decodeAnthropicUsage(this.usage) });
   }
 

@@ -20,6 +20,7 @@ import {
   UnreadableReply,
 } from '../stream/reply-parser.js';
 import { flattenContent } from './chat.content.js';
+import { decodeEarlyFinish, failedReasonOf } from './chat.finish.js';
 import { addDetail, signatureOf, type HandedOut } from './chat.signatures.js';
 import { decodeChatUsage } from './chat.usage.js';
 
@@ -33,9 +34,6 @@ const DELTA = deltaPattern(
   String.raw`|(?:"content":(?:null|""),)?(?:${REASONING}|${ARGUMENTS}))\}`,
   String.raw`(?:,${CHOICE_METADATA})*\}\](?:,${METADATA})*\}`,
 );
-
-/** How OpenAI-compatible servers end an answer that failed. */
-const FAILED = new Set(['error', 'abort', 'insufficient_system_resource']);
 
 const TEXT_PARTS: readonly unknown[] = ['text', 'thinking'];
 
@@ -97,7 +95,10 @@ export class ChatParser extends ReplyParser {
     const aside = asObject(reply.x_groq);
     if (isPresent(reply.error ?? aside.error) || reply.object === 'error') return 'error';
     const { choices } = reply;
-    const usage = reply.usage ?? (key === 'delta' ? aside.usage : undefined);
+    // Moonshot puts it in the choice: https://github.com/earendil-works/pi/issues/2017
+    const usage =
+      reply.usage ??
+      (key === 'delta' ? (aside.usage ?? asObject(asList(choices)[0]).usage) : undefined);
     if (!isList(choices) && !isObject(usage)) {
       // A vendor's own event is relayed; anything else is not this dialect.
       return asText(reply.object ?? reply.type) === undefined ? 'unreadable' : undefined;
@@ -105,7 +106,7 @@ export class ChatParser extends ReplyParser {
     for (const choice of asList(choices)) {
       if (!isObject(choice)) return 'unreadable';
       const reason = asText(choice.finish_reason);
-      if (reason !== undefined && FAILED.has(reason)) return 'error';
+      if (reason !== undefined && failedReasonOf(choice)) return 'error';
       const index = asCount(choice.index);
       this.emitStart(reply);
       this.readMessage(this.withPlainContent(asObject(choice[key])), index, key === 'message');
@@ -229,9 +230,10 @@ export class ChatParser extends ReplyParser {
   private finishChoice(choice: JsonObject, index: number, reason: string): void {
     if (index === 0) {
       this.reason = this.neutralReason(reason);
-      if (this.reason === 'length' && reason !== 'length') {
+      const isEarly = this.reason === 'length' || this.reason === 'content_filter';
+      if (isEarly && reason !== this.reason) {
         this.isRepaired = true;
-        Object.assign(choice, { finish_reason: 'length' });
+        Object.assign(choice, { finish_reason: this.reason });
       }
     }
     this.finishedChoices.add(index);
@@ -245,9 +247,10 @@ export class ChatParser extends ReplyParser {
   }
 
   private neutralReason(reason: string): FinishReason {
-    if (reason === 'length' || reason === 'content_filter') return reason;
-    // The first is Mistral's word for a full window. Some servers report a call that the cap cut as a whole one.
-    if (reason === 'model_length' || breaksOff(this.lastArguments)) return 'length';
+    const early = decodeEarlyFinish(reason);
+    if (early) return early;
+    // Some servers report a call that the cap cut as a whole one.
+    if (breaksOff(this.lastArguments)) return 'length';
     // OpenAI says `stop` after a call that the request forced.
     const called = this.callCount > 0 || reason === 'tool_calls' || reason === 'function_call';
     return called ? 'tool_calls' : 'stop';

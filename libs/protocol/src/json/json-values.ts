@@ -35,6 +35,10 @@ export function asCount(value: unknown): number {
   return typeof value === 'number' && Number.isSafeInteger(value) && value > 0 ? value : 0;
 }
 
+export function asAmount(value: unknown): number {
+  return typeof value === 'number' && value > 0 ? value : 0;
+}
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

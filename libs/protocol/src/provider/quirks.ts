@@ -8,8 +8,8 @@ export interface Quirks {
   readonly refuses?: ReadonlySet<string>;
   /** Its own names for members. */
   readonly renames?: Readonly<Record<string, string>>;
-  /** The member of its usage that says what a call was billed, and how many of those make a dollar. */
-  readonly billed?: { readonly member: string; readonly perDollar: number };
+  /** The dollars that a call was billed, going by its usage. */
+  readonly billed?: (usage: JsonObject) => number;
 
   // On Chat Completions.
   /** A request that needs one of these skips it. */

@@ -120,13 +120,8 @@ export abstract class ReplyParser {
 
   /** `wire` is what `usage` was read from. */
   protected emitUsage(usage: Usage, wire: JsonObject): void {
-    const { billed } = this.context;
-    const amount = billed && wire[billed.member];
-    const isBilled = billed && typeof amount === 'number' && amount > 0;
-    this.emit({
-      type: 'usage',
-      usage: isBilled ? { ...usage, billed: amount / billed.perDollar } : usage,
-    });
+    const billed = this.context.billed?.(wire);
+    this.emit({ type: 'usage', usage: billed ? { ...usage, billed } : usage });
   }
 
   protected emitStart({ id, model }: JsonObject): void {

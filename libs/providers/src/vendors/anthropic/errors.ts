@@ -1,12 +1,12 @@
 // Claude's errors, which the clouds pass on in the same words.
 import * as errors from '@anthropic-ai/sdk/error';
 import type { ErrorKind, ProviderError } from '../../vendor.js';
+import { commonKindOf } from '../common-errors.js';
 import { kindByStatus } from '../typed-errors.js';
 
-/** Anthropic reports both as a plain 400. */
+/** Anthropic reports these as a plain 400. */
 const NO_CREDIT =
   /^(Your credit balance is too low|You have reached your specified [\w ]*API usage limits)/;
-const TOO_LONG = /^(prompt is too long|input length and .?max_tokens.? exceed context limit)/;
 const FOREIGN_THINKING =
   /^messages\.[\w.]+: (Invalid `(signature|data)` in `|`thinking` or `redacted_thinking` blocks)/;
 
@@ -23,16 +23,16 @@ const KINDS_BY_DETAIL: readonly [RegExp, ErrorKind][] = [
   [/^(thread|compaction|tool|media|image|document|available_tools)_/, 'request_at_fault'],
 ];
 
-export function classifyClaude({ status, type, detailCode, message }: ProviderError): ErrorKind {
+export function classifyClaude(error: ProviderError): ErrorKind {
+  const { status, type, detailCode, message } = error;
   const [, kind] = KINDS_BY_DETAIL.find(([codes]) => codes.test(detailCode)) ?? [];
   if (kind) return kind;
   if (type === 'billing_error') return 'no_credit';
   if (DISABLED.test(message)) return 'account_disabled';
   // "NAME: problem" is about a field, whose name the caller chose.
   if (NO_CREDIT.test(message) && !message.includes(': ')) return 'no_credit';
-  if (TOO_LONG.test(message)) return 'context_length';
   if (FOREIGN_THINKING.test(message)) return 'foreign_state';
   if (type === 'not_found_error' && message.startsWith('model:')) return 'no_such_model';
   if (message.startsWith('Output blocked by content filtering')) return 'content_filter';
-  return kindByStatus(errors, status);
+  return commonKindOf(error) ?? kindByStatus(errors, status);
 }

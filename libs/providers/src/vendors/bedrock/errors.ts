@@ -15,9 +15,8 @@ const KINDS: readonly [RegExp, ErrorKind][] = [
 const FORWARDED = /^The model returned the following errors: /;
 const BAD_KEY = /^(?:Authentication failed|Invalid API Key|Bearer Token has expired)/i;
 const NO_MODEL =
-  /^(?:The provided model identifier is invalid|Invocation of model ID|You don't have access to the model)/;
-const TOO_LONG =
-  /^(?:Input Tokens Exceeded|Input is too long)|maximum context length|^Too many input tokens/;
+  /^(?:The provided model identifier is invalid|Invocation of model ID|You don't have access to the model|This model version has reached the end of its life)/;
+const TOO_LONG = /^(?:Input Tokens Exceeded|Too many input tokens)/;
 
 export function classifyBedrock(error: ProviderError): ErrorKind {
   const { type, code, status } = error;

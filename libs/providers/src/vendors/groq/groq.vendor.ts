@@ -41,6 +41,13 @@ export const groq = compatibleVendor({
     reasoningMembers: ['reasoning'],
   },
 
-  // https://github.com/groq/groq-typescript/issues/28
-  errors: [[/^(?:tool_use|json_validate|output_parse)_failed$/, 'bad_output']],
+  errors: [
+    // https://github.com/groq/groq-typescript/issues/28
+    [/^(?:tool_use|json_validate|output_parse)_failed$/, 'bad_output'],
+    // These come as a 400 or a 403.
+    [/^blocked_api_access$/, 'no_credit'],
+    [/^model_(?:decommissioned|terms_required|permission_blocked_\w+)$/, 'no_such_model'],
+    // A 498, for the flex tier alone.
+    [/^capacity_exceeded$/, 'feature_rate_limit'],
+  ],
 });

@@ -35,4 +35,7 @@ export const mistral = compatibleVendor({
     reasoningMembers: ['content'],
     refusesTokenIds: true,
   },
+
+  // A 400. The first is the code of `invalid_model`.
+  errors: [[/^(?:1500|unknown_model)$/, 'no_such_model']],
 });

@@ -1,5 +1,6 @@
 import { ollamaDialect } from '#protocol';
 import type { Vendor } from '../../vendor.js';
+import { commonKindOf } from '../common-errors.js';
 import { keyedAccount } from '../keyed-account.js';
 import { usualKindOf } from '../typed-errors.js';
 
@@ -24,14 +25,14 @@ export const ollama: Vendor = {
   },
   dialectFor: () => ollamaDialect,
 
-  classify({ status, message }) {
+  classify(error) {
+    const { status, message } = error;
     if (status === 404 && /^model\b.*not found/.test(message)) return 'no_such_model';
-    if (message.includes('exceeds the context length')) return 'context_length';
     if (/does not support|missing data required for image input/.test(message)) {
       return 'lacks_feature';
     }
     if (status === 503 && /server busy|pending requests/.test(message)) return 'queue_full';
-    return usualKindOf(status);
+    return commonKindOf(error) ?? usualKindOf(status);
   },
 
   starter: {

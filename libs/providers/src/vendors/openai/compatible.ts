@@ -2,6 +2,7 @@
 import * as errors from 'openai/error';
 import { chatDialect, responsesDialect, type Endpoint } from '#protocol';
 import type { Account, ErrorKind, ProviderError, QuotaHeaders, Vendor } from '../../vendor.js';
+import { commonKindOf } from '../common-errors.js';
 import { keyedAccount } from '../keyed-account.js';
 import { kindByStatus } from '../typed-errors.js';
 
@@ -10,17 +11,18 @@ const NO_CREDIT =
 const FILTERED =
   /^(content_filter|content_policy_violation|invalid_prompt|moderation_blocked|\w+_policy)$/;
 /** https://github.com/songquanpeng/one-api/issues/1764 */
-const DISABLED = /^(account_deactivated|organization_restricted)$/;
+const DISABLED =
+  /^(account_deactivated|access_terminated|organization_restricted|unsupported_country_region_territory)$/;
 /** Sent as a 400: https://github.com/openai/codex/issues/1352, https://github.com/google/timesketch/pull/3703 */
 const BAD_KEY = /^(Incorrect( |%20)API\2key\2provided|API key (not valid|expired))/;
-/** Many servers say it in words only, as in https://github.com/cline/cline/issues/3120 */
-const TOO_LONG =
-  /maximum (context|prompt|model) length|(exceed(s|ed)|longer than) (the )?(model's )?(available )?context|\b(prompt|input) is too long|input token count.{0,30} exceeds/i;
+const NO_MODEL = /^(model_not_found|DeploymentNotFound)$/;
 /** https://github.com/HunorLaczko/ha-groq-cloud-api/issues/27, https://github.com/can1357/oh-my-pi/issues/9569 */
 const OVER_LIMIT_ALONE =
   /^(Request too large for|This request requires more credits|Prompt tokens limit exceeded)/;
 /** https://github.com/BerriAI/litellm/pull/34569 */
 const TOOLS_NEED_RESPONSES = /^Function tools\b.{0,200}\buse \/v1\/responses/;
+/** Gemini's finish reason, as its Chat Completions endpoint and routers give it. */
+const MALFORMED_CALL = /\bmalformed_function_call$/i;
 /** The model's chat template refuses the messages, which https://github.com/ggml-org/llama.cpp reports as a 500. */
 const TEMPLATE_REFUSES = /\bJinja Exception: /;
 
@@ -97,14 +99,18 @@ export const COMPATIBLE_QUOTAS: readonly QuotaHeaders[] = [
   reset: `x-ratelimit-reset-${quota}`,
 }));
 
-export function classifyCompatible({ status, type, code, message }: ProviderError): ErrorKind {
+export function classifyCompatible(error: ProviderError): ErrorKind {
+  const { status, type, code, message } = error;
   if (OVER_LIMIT_ALONE.test(message)) return 'over_limit_alone';
   if (NO_CREDIT.test(code) || NO_CREDIT.test(type)) return 'no_credit';
-  if (DISABLED.test(code)) return 'account_disabled';
+  if (DISABLED.test(code) || DISABLED.test(type)) return 'account_disabled';
   if (code === 'invalid_api_key' || BAD_KEY.test(message)) return 'bad_key';
-  if (code === 'model_not_found' || code === 'DeploymentNotFound') return 'no_such_model';
-  if (code === 'context_length_exceeded' || TOO_LONG.test(message)) return 'context_length';
+  if (NO_MODEL.test(code)) return 'no_such_model';
+  if (code === 'context_length_exceeded') return 'context_length';
+  const common = commonKindOf(error);
+  if (common) return common;
   if (FILTERED.test(code)) return 'content_filter';
+  if (MALFORMED_CALL.test(code)) return 'bad_output';
   if (TEMPLATE_REFUSES.test(message)) return 'bad_request';
   if (code === 'rate_limit_exceeded') return status === 413 ? 'over_limit_alone' : 'rate_limit';
   const kind = kindByStatus(errors, status);

@@ -37,7 +37,6 @@ export const qwen = compatibleVendor({
     // Here it is the tokens-a-minute limit, not the account's money.
     if (names.includes('insufficientquota')) return 'rate_limit';
     if (names.includes('datainspectionfailed')) return 'content_filter';
-    if (error.message.includes('Range of input length')) return 'context_length';
     return classifyCompatible(error);
   },
 

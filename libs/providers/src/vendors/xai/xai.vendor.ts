@@ -1,4 +1,7 @@
+import { asAmount } from '#protocol';
 import { compatibleVendor } from '../openai/compatible.js';
+
+const TICKS_A_DOLLAR = 1e10;
 
 export const xai = compatibleVendor({
   baseUrl: 'https://api.x.ai/v1',
@@ -12,7 +15,7 @@ export const xai = compatibleVendor({
     refuses: new Set(['frequency_penalty', 'presence_penalty']),
     lacks: ['documents', 'custom tools'],
     // https://www.npmjs.com/package/@ai-sdk/xai
-    billed: { member: 'cost_in_usd_ticks', perDollar: 1e10 },
+    billed: (usage) => asAmount(usage.cost_in_usd_ticks) / TICKS_A_DOLLAR,
   },
 
   // As a 429 or a 403: https://github.com/continuedev/continue/issues/10373
