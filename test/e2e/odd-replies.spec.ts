@@ -28,7 +28,6 @@ beforeAll(async () => {
     pairs(simulator, {
       empty: { a },
       odd: { a },
-      doubled: { a: { ...a, api: 'chat' } },
       cut: { a },
       failed: { a: { ...a, breaker: { enabled: false } }, retry: { attempts: 1 } },
       malformed: { a: { ...a, breaker: { minimumCalls: 1 } } },
@@ -53,6 +52,11 @@ describe.each([false, true])('with stream %s', (stream) => {
       text: helloFrom('empty-b'),
       attempts: 2,
     });
+  });
+
+  it('replaces an answer that ends in a call, and has none', async () => {
+    simulator.script('empty-a', rawCompletion(stream, [], 'tool_calls', usageOf(9)));
+    expect(await chat('empty', { stream })).toMatchObject({ model: 'empty-b', attempts: 2 });
   });
 
   it.each([
@@ -163,21 +167,4 @@ describe('a tool call whose name comes late', () => {
       { function: { name: 'read', arguments: '{"path":"b"}' } },
     ]);
   });
-});
-
-it.each([
-  [['{}', '{"path":"a"}'], { path: 'a' }],
-  [['{"path"', ':"a"}', '{"path":"a"}'], { path: 'a' }],
-  [['{"a":', '{"a":', '{}', '}}'], { a: { a: {} } }],
-  [['{}'], {}],
-])('translates arguments that come as %j', async ([first, ...rest], input) => {
-  const deltas = [
-    callDelta({ name: 'read', arguments: first }, 'call_1'),
-    ...rest.map((json) => callDelta({ arguments: json })),
-  ];
-  simulator.script('doubled-a', rawCompletion(true, deltas, 'tool_calls'));
-  for (const caller of ['anthropic', 'responses']) {
-    const { calls } = await ask(gateway.url, caller, { model: 'doubled', stream: true });
-    expect(calls).toEqual([{ id: 'call_1', name: 'read', input }]);
-  }
 });

@@ -11,6 +11,19 @@ export const rawEvents = (events: object[], end = '') => ({
   },
 });
 
+/** A Messages stream with one block, which has these deltas. */
+export function rawMessageStream(block: object, deltas: object[], stopReason: string) {
+  const usage = { input_tokens: 5, output_tokens: 1 };
+  return rawEvents([
+    { type: 'message_start', message: { id: 'm', role: 'assistant', content: [], usage } },
+    { type: 'content_block_start', index: 0, content_block: block },
+    ...deltas.map((delta) => ({ type: 'content_block_delta', index: 0, delta })),
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: stopReason }, usage },
+    { type: 'message_stop' },
+  ]);
+}
+
 /** A chat completion, or its stream, with one delta for each of `deltas`. */
 export function rawCompletion(
   stream: boolean,

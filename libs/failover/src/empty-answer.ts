@@ -8,5 +8,9 @@ export function expectsOutput({ request, failover }: Exchange): boolean {
 
 /** A model that chooses to say nothing, as after a tool's result, still spends a token on that. */
 export function wroteNothing(answer: Answer): boolean {
-  return isEmptyAnswer(answer) && answer.finish === 'stop' && !answer.usage?.outputTokens;
+  if (!isEmptyAnswer(answer)) return false;
+  // With `tool_calls`, the server has lost the call that its model wrote.
+  return (
+    answer.finish === 'tool_calls' || (answer.finish === 'stop' && !answer.usage?.outputTokens)
+  );
 }

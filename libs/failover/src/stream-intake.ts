@@ -100,7 +100,8 @@ export class StreamIntake {
     const { holdToolCallsMs } = this.exchange.route;
     if (this.hasCall) return;
     this.hasCall = true;
-    if (this.held || holdToolCallsMs === 0) return;
+    // After the finish reason, nothing would release it.
+    if (this.held || holdToolCallsMs === 0 || this.passed.finished) return;
     this.held = [];
     this.timer = this.clock.after(holdToolCallsMs, () => {
       const overdue = emptyIntake();

@@ -133,11 +133,11 @@ describe('the Chat writer', () => {
     const usage = { ...chunk({}), choices: [], usage: { prompt_tokens: 1 } };
     const frames = framesOf(
       streamCall('chat'),
-      sse(chunk({ content: 'a' }, 'stop'), usage, '[DONE]'),
+      sse(chunk({ role: 'assistant', content: 'a' }, 'stop'), usage, '[DONE]'),
     );
     const writer = chatCodec.createWriter(requestOf('chat', { stream: true }));
     expect(frames.map((frame) => writer.relay(frame)).join('') + writer.end()).toBe(
-      sse(chunk({ content: 'a' }, 'stop'), '[DONE]'),
+      sse(chunk({ role: 'assistant', content: 'a' }, 'stop'), '[DONE]'),
     );
   });
 });

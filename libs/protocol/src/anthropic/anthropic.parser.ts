@@ -1,4 +1,4 @@
-import type { AnswerEvent, JsonObject } from '#core';
+import type { AnswerEvent, FinishReason, JsonObject } from '#core';
 import type { Frame } from '../codec.js';
 import { asCount, asList, asObject, asText, isList, isObject } from '../json/json-values.js';
 import { deltaPattern } from '../stream/delta-pattern.js';
@@ -88,6 +88,7 @@ export class AnthropicParser extends ReplyParser {
     const index = this.callCount++;
     this.calls.set(blockIndex, index);
     this.emitCall(index, id, { name: toolName(name) });
+    this.followArguments(index);
     // A stream opens the block with an empty object, and the real one follows in deltas.
     const json = JSON.stringify(asObject(input));
     if (json !== '{}') this.emitArguments(index, json);
@@ -115,8 +116,16 @@ export class AnthropicParser extends ReplyParser {
     if (reason === undefined) return undefined;
     if (reason === 'schema_enforcement_failed') return 'error';
     const stopSequence = asText(stop.stop_sequence);
-    this.emit({ type: 'finish', reason: decodeStopReason(reason), stopSequence });
+    this.emit({ type: 'finish', reason: this.neutralReason(stop, reason), stopSequence });
     return undefined;
+  }
+
+  /** Servers that copy this API are less exact than Anthropic about an answer with calls. */
+  private neutralReason(stop: JsonObject, reason: string): FinishReason {
+    if (reason !== 'end_turn' && reason !== 'tool_use') return decodeStopReason(reason);
+    if (!this.isCallCut) return this.callCount > 0 ? 'tool_calls' : decodeStopReason(reason);
+    this.repair(stop, 'stop_reason', 'max_tokens');
+    return 'length';
   }
 
   private readUsage(usage: unknown): void {

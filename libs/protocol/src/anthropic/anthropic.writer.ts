@@ -79,9 +79,12 @@ export class AnthropicWriter implements StreamWriter, BlockSink {
     if (this.ended) return '';
     this.ended = true;
     if (this.relayedFinish) return MESSAGE_STOP;
-    const delta = encodeStop(this.finish?.reason ?? 'stop', this.finish?.stopSequence);
+    const { reason = 'stop', stopSequence } = this.finish ?? {};
+    const delta = encodeStop(reason, stopSequence);
     const usage = encodeAnthropicUsage(this.usage);
-    return typedEvent({ type: 'message_delta', delta, usage }) + MESSAGE_STOP;
+    // A server may have sent more after its finish reason.
+    const closing = this.blocks.finish(reason);
+    return closing + typedEvent({ type: 'message_delta', delta, usage }) + MESSAGE_STOP;
   }
 
   fail(error: GatewayError): string {

@@ -1,6 +1,5 @@
 import type { AnswerEvent, FinishReason, JsonObject } from '#core';
 import type { Frame } from '../codec.js';
-import { makeId } from '../ids.js';
 import {
   asCount,
   asList,
@@ -10,15 +9,9 @@ import {
   isObject,
   isPresent,
 } from '../json/json-values.js';
-import { breaksOff } from '../json/tool-arguments.js';
 import { deltaPattern } from '../stream/delta-pattern.js';
-import {
-  argumentsEvent,
-  ReplyParser,
-  textEvent,
-  toolName,
-  UnreadableReply,
-} from '../stream/reply-parser.js';
+import { argumentsEvent, ReplyParser, textEvent, UnreadableReply } from '../stream/reply-parser.js';
+import { ChatCalls, type Call } from './chat.calls.js';
 import { flattenContent } from './chat.content.js';
 import { decodeEarlyFinish, failedReasonOf } from './chat.finish.js';
 import { addDetail, signatureOf, type HandedOut } from './chat.signatures.js';
@@ -37,27 +30,12 @@ const DELTA = deltaPattern(
 
 const TEXT_PARTS: readonly unknown[] = ['text', 'thinking'];
 
-/** Arguments that come ahead of their call's name are kept up to this length. */
-const MOST_UNNAMED_LENGTH = 2 ** 20;
-
-interface Call {
-  readonly id?: string;
-  readonly name: string;
-  /** Unset for a call that has no neutral form. */
-  readonly index?: number;
-  readonly isCustom: boolean;
-}
-
+/** A caller's client may know only OpenAI's own replies, so another server's are repaired where it would misread them. */
 export class ChatParser extends ReplyParser {
   protected override readonly delta = DELTA;
-  /** By choice, and by the provider's index within it. */
-  private calls?: Map<string, Call>;
-  /** What has come of the calls that have no name yet, by the same key. */
-  private unnamed?: Map<string, { readonly id?: string; readonly json: string }>;
+  private calls?: ChatCalls;
   private handedOut?: HandedOut;
-  private callCount = 0;
-  /** Those of the newest call. */
-  private lastArguments = '';
+  private hasRole = false;
   private readonly finishedChoices = new Set<number>();
   private reason?: FinishReason;
   private finished = false;
@@ -71,12 +49,8 @@ export class ChatParser extends ReplyParser {
   protected override readMatch([, text, reasoning, slot, json]: RegExpExecArray):
     AnswerEvent | undefined {
     if (slot === undefined) return textEvent('text', text) ?? textEvent('reasoning', reasoning);
-    const event = argumentsEvent(this.calls?.get(`0:${slot}`)?.index, json);
-    if (event?.type !== 'tool_arguments' || this.isSurplus(event.index, event.json)) {
-      return undefined;
-    }
-    this.noteArguments(event.index, event.json);
-    return event;
+    const index = this.calls?.bySlot.get(`0:${slot}`)?.index;
+    return index === Number(slot) ? argumentsEvent(index, json) : undefined;
   }
 
   protected readEvent(chunk: JsonObject): Frame['end'] {
@@ -109,13 +83,23 @@ export class ChatParser extends ReplyParser {
       if (reason !== undefined && failedReasonOf(choice)) return 'error';
       const index = asCount(choice.index);
       this.emitStart(reply);
+      if (index === 0) this.repairOpening(choice, key);
       this.readMessage(this.withPlainContent(asObject(choice[key])), index, key === 'message');
       // Some servers send the string "null".
       if (reason !== undefined && reason !== 'null') this.finishChoice(choice, index, reason);
     }
+    if (choices === null) this.repair(reply, 'choices', []);
     const tier = reply.service_tier;
     if (isObject(usage)) this.emitUsage(decodeChatUsage(usage, tier), usage);
     return undefined;
+  }
+
+  /** OpenAI's SDK fails on an answer that names no role. */
+  private repairOpening(choice: JsonObject, key: 'delta' | 'message'): void {
+    if (!isObject(choice[key])) this.repair(choice, key, {});
+    const message = asObject(choice[key]);
+    if (!this.hasRole && !asText(message.role)) this.repair(message, 'role', 'assistant');
+    this.hasRole = true;
   }
 
   /** A list that holds more than text, such as an image, is relayed as it came. */
@@ -130,7 +114,7 @@ export class ChatParser extends ReplyParser {
 
   private readMessage(message: JsonObject, choice: number, isWhole: boolean): void {
     const { content, refusal, audio, annotations } = message;
-    const reasoning = message.reasoning_content ?? message.reasoning;
+    const reasoning = asText(message.reasoning_content) ?? message.reasoning;
     if (choice === 0) {
       this.emitText('reasoning', reasoning);
       this.emitText('text', content);
@@ -142,78 +126,64 @@ export class ChatParser extends ReplyParser {
     const isFurtherOutput = choice > 0 && asText(content ?? reasoning ?? refusal) !== undefined;
     if (isFurtherOutput || isPresent(audio)) this.emit({ type: 'native' });
     for (const annotation of asList(annotations)) this.emitAnnotation(annotation);
-    for (const [position, item] of asList(message.tool_calls).entries()) {
-      const call = asObject(item);
-      const slot = isWhole || typeof call.index !== 'number' ? position : call.index;
-      this.readCall(`${choice}:${slot}`, call, choice === 0);
-    }
-    if (isObject(message.function_call)) {
-      this.readCall(`${choice}:legacy`, { function: message.function_call }, false);
+    if (isList(message.tool_calls)) this.readCalls(message, choice, isWhole);
+    const legacy = message.function_call;
+    if (isObject(legacy) && !this.readCall(`${choice}:legacy`, { function: legacy }, false)) {
+      this.repair(message, 'function_call', undefined);
     }
   }
 
-  private readCall(slot: string, wire: JsonObject, isNeutral: boolean): void {
-    const called = asObject(wire.custom ?? wire.function);
-    const early = this.unnamed?.get(slot);
-    const id = asText(wire.id) ?? early?.id;
-    const name = asText(called.name);
-    const given = called.arguments;
-    const json =
-      (early?.json ?? '') + (isObject(given) ? JSON.stringify(given) : (asText(given) ?? ''));
-    let call = this.calls?.get(slot);
-    // The name may come in a later delta: https://github.com/vercel/ai/issues/16507
-    if (!call && (called.name ?? '') === '') {
-      if (json.length > MOST_UNNAMED_LENGTH) throw new UnreadableReply();
-      (this.unnamed ??= new Map()).set(slot, { id, json });
-      this.opensCall = true;
+  private readCalls(message: JsonObject, choice: number, isWhole: boolean): void {
+    const wires = asList(message.tool_calls).filter(isObject);
+    const named: JsonObject[] = [];
+    for (const [position, wire] of wires.entries()) {
+      const slot = isWhole || typeof wire.index !== 'number' ? position : wire.index;
+      const call = this.readCall(`${choice}:${slot}`, wire, choice === 0);
+      if (call) named.push(wire);
+      if (call?.index !== undefined && !isWhole) this.repair(wire, 'index', call.index);
+    }
+    if (named.length < wires.length) this.repair(message, 'tool_calls', named);
+  }
+
+  private readCall(slot: string, wire: JsonObject, isNeutral: boolean): Call | undefined {
+    const piece = (this.calls ??= new ChatCalls()).take(slot, wire, isNeutral);
+    if (!piece) {
+      this.opensCall ||= this.calls.awaitsName;
+      return undefined;
+    }
+    const { call, called, json } = piece;
+    const { index } = call;
+    this.closeCustom(piece.replaces);
+    if (piece.opens) this.openCall(call, wire);
+    else this.continueCall(call, wire, called);
+    if (call.isCustom) {
+      if (index !== undefined) this.emitCustomInput(index, called.input);
+    } else if (json !== '') {
+      const isTaken = index === undefined || this.emitArguments(index, json);
+      this.repair(called, 'arguments', isTaken ? json : '');
+    }
+    return call;
+  }
+
+  private openCall({ id, name, index, isCustom }: Call, wire: JsonObject): void {
+    if (index === undefined) {
+      this.emit({ type: 'native', tool: name });
       return;
     }
-    this.unnamed?.delete(slot);
-    // Some servers put every call at index 0, and only a new id and name tell them apart.
-    if (!call || (name !== undefined && id !== undefined && id !== call.id)) {
-      this.closeCustom(call);
-      const index = isNeutral ? this.callCount++ : undefined;
-      call = { id, name: toolName(name), index, isCustom: isObject(wire.custom) };
-      (this.calls ??= new Map()).set(slot, call);
-      if (index === undefined) this.emit({ type: 'native', tool: call.name });
-      else this.openCall(index, call, wire.extra_content);
-    } else if (isPresent(called.name) && called.name !== '' && name !== call.name) {
-      throw new UnreadableReply();
-    } else if (call.index === undefined) {
-      this.emit({ type: 'native' });
-    }
-    if (call.index === undefined) return;
-    if (call.isCustom) this.emitCustomInput(call.index, called.input);
-    else if (!this.isSurplus(call.index, json)) {
-      this.emitArguments(call.index, json);
-      this.noteArguments(call.index, json);
-    }
-  }
-
-  private openCall(
-    index: number,
-    { id = makeId('call_'), name, isCustom }: Call,
-    extra: unknown,
-  ): void {
+    this.repair(wire, 'id', id);
+    this.repair(wire, 'type', isCustom ? 'custom' : 'function');
+    const extra = wire.extra_content;
     if (isObject(extra)) (this.handedOut ??= { details: [], extras: [] }).extras.push([id, extra]);
     this.emitHandedOut();
-    this.lastArguments = '';
+    this.followArguments(isCustom ? undefined : index);
     this.emitCall(index, id, { name, kind: isCustom ? 'custom' : undefined });
   }
 
-  /**
-   * Some servers open a call with `{}`, or end it with all its arguments again. Neither could be joined to the rest.
-   * https://github.com/microsoft/autogen/pull/7549, https://github.com/anomalyco/opencode/pull/17339
-   */
-  private isSurplus(index: number, json: string): boolean {
-    const { lastArguments } = this;
-    if (!this.context.isTranslated || index !== this.callCount - 1) return false;
-    if (lastArguments === '') return json === '{}';
-    return json === lastArguments && json.startsWith('{') && !breaksOff(json);
-  }
-
-  private noteArguments(index: number, json: string): void {
-    if (index === this.callCount - 1) this.lastArguments += json;
+  /** Some clients join every id and name that a call's deltas have, and others take each for a new call. */
+  private continueCall({ index }: Call, wire: JsonObject, called: JsonObject): void {
+    if (asText(called.name)) this.repair(called, 'name', undefined);
+    if (asText(wire.id)) this.repair(wire, 'id', undefined);
+    if (index === undefined) this.emit({ type: 'native' });
   }
 
   private emitHandedOut(): void {
@@ -231,16 +201,13 @@ export class ChatParser extends ReplyParser {
     if (index === 0) {
       this.reason = this.neutralReason(reason);
       const isEarly = this.reason === 'length' || this.reason === 'content_filter';
-      if (isEarly && reason !== this.reason) {
-        this.isRepaired = true;
-        Object.assign(choice, { finish_reason: this.reason });
-      }
+      if (isEarly) this.repair(choice, 'finish_reason', this.reason);
     }
     this.finishedChoices.add(index);
     if (this.finished || !this.reason || this.finishedChoices.size < this.choices) return;
-    if (this.unnamed?.size) throw new UnreadableReply();
+    if (this.calls?.awaitsName) throw new UnreadableReply();
     this.finished = true;
-    for (const call of this.calls?.values() ?? []) this.closeCustom(call);
+    for (const call of this.calls?.bySlot.values() ?? []) this.closeCustom(call);
     // Only a tool loop needs it back.
     if (this.reason === 'tool_calls') this.emitHandedOut();
     this.emit({ type: 'finish', reason: this.reason });
@@ -249,10 +216,10 @@ export class ChatParser extends ReplyParser {
   private neutralReason(reason: string): FinishReason {
     const early = decodeEarlyFinish(reason);
     if (early) return early;
-    // Some servers report a call that the cap cut as a whole one.
-    if (breaksOff(this.lastArguments)) return 'length';
+    if (this.isCallCut) return 'length';
     // OpenAI says `stop` after a call that the request forced.
-    const called = this.callCount > 0 || reason === 'tool_calls' || reason === 'function_call';
+    const called =
+      Boolean(this.calls?.count) || reason === 'tool_calls' || reason === 'function_call';
     return called ? 'tool_calls' : 'stop';
   }
 }

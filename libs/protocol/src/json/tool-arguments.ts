@@ -2,12 +2,14 @@ import { invalidRequest, type JsonObject, type Message } from '#core';
 import { childSpans, MAX_DEPTH, ScanCounts } from './json-scanner.js';
 import { parseObject } from './json-values.js';
 
+const NO_ARGUMENTS = /^\s*(?:null)?$/;
+
 /**
  * A call's arguments for the dialects that want an object. Models do write broken JSON; it is kept
  * as text, so that the conversation that holds it can go on.
  */
 export function argumentsObject(json: string): JsonObject {
-  if (json.trim() === '') return {};
+  if (NO_ARGUMENTS.test(json)) return {};
   const isWithinLimits =
     json.length <= MAX_DEPTH || typeof childSpans(Buffer.from(json), 0) !== 'string';
   return (isWithinLimits ? parseObject(json) : undefined) ?? { malformed_arguments: json };

@@ -14,6 +14,7 @@ import { makeId } from '../ids.js';
 import { asText, parseObject } from '../json/json-values.js';
 import type { Quirks } from '../provider/quirks.js';
 import { MAX_MATCHED_LENGTH } from './delta-pattern.js';
+import { StreamedArguments } from './streamed-arguments.js';
 
 /** What a parser must know of the call that it reads the reply to. */
 export interface ReplyContext {
@@ -35,6 +36,7 @@ export abstract class ReplyParser {
   protected opensCall = false;
   /** Set on changing what was parsed into the form that the dialect's clients read. */
   protected isRepaired = false;
+  private newest?: StreamedArguments;
 
   constructor(protected readonly context: ReplyContext) {}
 
@@ -51,7 +53,12 @@ export abstract class ReplyParser {
   frame(data: string, name?: string): Frame {
     const match = this.started && data.length <= MAX_MATCHED_LENGTH && this.delta?.exec(data);
     const delta = match && this.readMatch?.(match);
-    if (delta) return { events: [delta], name, data };
+    if (
+      delta &&
+      (delta.type !== 'tool_arguments' || this.takesArguments(delta.index, delta.json))
+    ) {
+      return { events: [delta], name, data };
+    }
 
     const event = parseObject(data);
     let relayed = data;
@@ -99,9 +106,29 @@ export abstract class ReplyParser {
     if (identity.kind === 'custom') this.emitArguments(index, '{"input":"');
   }
 
-  protected emitArguments(index: number, text: unknown): void {
+  /** False if there were none to emit. */
+  protected emitArguments(index: number, text: unknown): boolean {
     const json = asText(text);
-    if (json !== undefined) this.emit({ type: 'tool_arguments', index, json });
+    if (json === undefined || !this.takesArguments(index, json)) return false;
+    this.emit({ type: 'tool_arguments', index, json });
+    return true;
+  }
+
+  /** For a dialect whose arguments come as text, which may be cut or doubled. Undefined follows no call. */
+  protected followArguments(index: number | undefined): void {
+    this.newest =
+      index === undefined ? undefined : new StreamedArguments(index, this.context.isTranslated);
+  }
+
+  protected get isCallCut(): boolean {
+    return this.newest?.isCut ?? false;
+  }
+
+  /** Sets a member of what was parsed, unless it has that value. */
+  protected repair(wire: JsonObject, name: string, value: unknown): void {
+    if (wire[name] === value) return;
+    this.isRepaired = true;
+    Object.assign(wire, { [name]: value });
   }
 
   /** More of a custom tool's raw text, inside the arguments that `emitCall` opened. */
@@ -128,6 +155,10 @@ export abstract class ReplyParser {
     if (this.started) return;
     this.started = true;
     this.emit({ type: 'start', id: asText(id), model: asText(model) ?? this.context.model.name });
+  }
+
+  private takesArguments(index: number, json: string): boolean {
+    return this.newest?.index !== index || this.newest.add(json);
   }
 
   /** Some models give parallel calls one id: https://github.com/HKUDS/nanobot/issues/4473 */
