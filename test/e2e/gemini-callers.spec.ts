@@ -141,7 +141,7 @@ describe.each(BACKUPS)("with Gemini down, and %s behind it, Google's client", (b
 
 it('gives Claude its thinking back, and each result under the id of its call', async () => {
   simulator.script('claude', { toolRounds: [CALLS], reasoning: 'Two cities.' });
-  const config = { tools, thinkingConfig: { thinkingLevel: 'HIGH', includeThoughts: true } };
+  const config = { tools, thinkingConfig: { thinkingLevel: 'high', includeThoughts: true } };
   const ask = { role: 'user', parts: [{ text: 'Weather?' }] };
   const { candidates } = await client.models.generateContent({
     model: 'claude',

@@ -52,7 +52,11 @@ const generationConfig = z
       .strictObject({
         includeThoughts: z.boolean(),
         thinkingBudget: z.int().min(-1).max(32_768),
-        thinkingLevel: z.enum(['MINIMAL', 'LOW', 'MEDIUM', 'HIGH', 'XHIGH']),
+        // https://www.npmjs.com/package/@ai-sdk/google sends it in lower case.
+        thinkingLevel: z
+          .string()
+          .toUpperCase()
+          .pipe(z.enum(['MINIMAL', 'LOW', 'MEDIUM', 'HIGH', 'XHIGH'])),
       })
       .partial(),
   })
