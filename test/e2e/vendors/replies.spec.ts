@@ -313,6 +313,17 @@ describe.each([false, true])('with stream %s', (stream) => {
   });
 });
 
+it("Gemini's stream goes on after an unspecified finish reason", async () => {
+  const chunk = (text, finishReason) => ({
+    candidates: [{ content: { parts: [{ text }] }, finishReason }],
+  });
+  simulator.script(
+    'gemini',
+    rawEvents([chunk('Ye', 'FINISH_REASON_UNSPECIFIED'), chunk('s', 'STOP')]),
+  );
+  expect(await chat('gemini', { stream: true })).toMatchObject({ text: 'Yes', finish: 'stop' });
+});
+
 describe("a stream's usage", () => {
   it('is read from the choice, where Moonshot puts it', async () => {
     const usage = { prompt_tokens: 1000, completion_tokens: 100 };

@@ -4,7 +4,11 @@ import { rawCompletion, rawEvents, rawMessageStream, readEvents } from '../../su
 import { ask, CALLERS, PATHS, SMALLEST, TOOLS } from '../translation/callers.js';
 import { startStage } from './stage.js';
 
-const { simulator, gateway } = await startStage({ vllm: 'vllm', anthropic: 'anthropic' });
+const { simulator, gateway } = await startStage({
+  vllm: 'vllm',
+  anthropic: 'anthropic',
+  responses: { type: 'openai', api: 'responses' },
+});
 
 const delta = (index, id, name, json, type = 'function') => ({
   tool_calls: [{ index, id, type, function: { name, arguments: json } }],
@@ -110,5 +114,34 @@ describe('from a Messages server', () => {
   ])('a cut call is not shown as finished on %s', async (caller, ending) => {
     script({}, '{"x":"a', 'tool_use');
     expect(JSON.stringify(await eventsFor(caller, 'anthropic'))).toContain(ending);
+  });
+});
+
+describe('from a Responses server', () => {
+  const call = (call_id, json) => ({ type: 'function_call', call_id, name: 'f', arguments: json });
+  const event = (what, item) => ({ type: `response.output_item.${what}`, output_index: 0, item });
+  const message = { type: 'message', content: [{ type: 'output_text', text: 'Hi' }] };
+  const [A, B] = [call('a', X1), call('b', X2)];
+  const answerTo = (events, output, status = 'completed') => {
+    const end = { type: 'response.completed', response: { status, output } };
+    simulator.script('responses', rawEvents([{ type: 'response.created' }, ...events, end]));
+    return streamed('chat', 'responses');
+  };
+
+  it.each([
+    ['whose arguments are only in the last event', [event('added', call('a', ''))], [A], ONE],
+    ['at one index', [event('done', A), event('done', B)], [A, B], TWO],
+    ['that are closed twice', [event('done', A), event('done', A)], [A], ONE],
+  ])('calls %s are translated', async (_, events, output, calls) => {
+    expect((await answerTo(events, output)).calls).toEqual(calls);
+  });
+
+  it('text that is only in the last event is not lost', async () => {
+    expect((await answerTo([event('done', A)], [message, A])).text).toBe('Hi');
+  });
+
+  it('an answer whose status alone says that it was cut ends in `length`', async () => {
+    const answer = await answerTo([event('done', message)], [message], 'incomplete');
+    expect(answer).toMatchObject({ text: 'Hi', finish: 'length' });
   });
 });

@@ -48,7 +48,7 @@ export class GeminiParser extends ReplyParser {
       if (query) (this.queries ??= new Set()).add(query);
     }
 
-    const given = asText(finishReason);
+    const given = finishReason === 'FINISH_REASON_UNSPECIFIED' ? undefined : asText(finishReason);
     const isBlocked = isPresent(asObject(promptFeedback).blockReason);
     const reason = isBlocked ? 'content_filter' : given && this.neutralReason(given);
     if (given && !reason) return 'error';

@@ -36,6 +36,8 @@ interface Item {
   /** Its place among the calls that the caller runs. */
   readonly callIndex?: number;
   readonly kind?: ToolIdentity['kind'];
+  readonly callId?: unknown;
+  isClosed?: boolean;
   /** The type of the deltas that have carried its content. */
   toldBy?: unknown;
   summaryIndex?: number;
@@ -45,12 +47,15 @@ export class ResponsesParser extends ReplyParser {
   protected override readonly delta = DELTA;
   /** By output index. */
   private readonly items = new Map<number, Item>();
+  /** Those of every item, since some servers use an index again. */
+  private readonly tools = new Set<string | undefined>([undefined]);
   private callCount = 0;
   private fees?: ToolFees;
   /** The length of the messages' text ahead of the open item. */
   private textLength = 0;
   /** Text has come in deltas since the last item opened. */
   private streamedText = false;
+  private hasText = false;
   private needsChat = false;
   private endsInCutCall = false;
 
@@ -63,7 +68,7 @@ export class ResponsesParser extends ReplyParser {
   protected override readMatch([, type, index, summary, delta]: RegExpExecArray):
     AnswerEvent | undefined {
     if (type === undefined) {
-      this.streamedText = true;
+      this.streamedText = this.hasText = true;
       return textEvent('text', delta);
     }
     // Only a delta that carries on from the one before it.
@@ -107,11 +112,11 @@ export class ResponsesParser extends ReplyParser {
   protected readWhole(response: JsonObject): Frame['end'] {
     if (response.object === 'response.compaction') {
       this.emit({ type: 'native' });
-      return this.readEnd({ ...response, output: [] }, false);
+      return this.readEnd({ ...response, output: [] });
     }
     const { status } = response;
     if (status !== 'completed' && status !== 'incomplete') return 'unreadable';
-    return this.readEnd(response, status === 'incomplete');
+    return this.readEnd(response);
   }
 
   private readDelta(event: JsonObject, item: Item | undefined): void {
@@ -119,7 +124,7 @@ export class ResponsesParser extends ReplyParser {
     switch (type) {
       case 'response.output_text.delta':
       case 'response.refusal.delta':
-        this.streamedText = true;
+        this.streamedText = this.hasText = true;
         this.emitText(type === 'response.refusal.delta' ? 'refusal' : 'text', delta);
         return;
       case 'response.reasoning_text.delta':
@@ -159,15 +164,20 @@ export class ResponsesParser extends ReplyParser {
     } else if (wire.type !== 'message' && wire.type !== 'reasoning') {
       this.emit({ type: 'native', tool });
     }
-    const item = { tool, callIndex, kind: called?.kind };
+    const item = { tool, callIndex, kind: called?.kind, callId: wire.call_id };
     this.items.set(index, item);
+    this.tools.add(tool);
     return item;
   }
 
   /** Emits the content that the item's deltas did not carry. */
   private closeItem(wire: JsonObject, index: number): void {
-    const item = this.items.get(index) ?? this.openItem(wire, index);
+    const known = this.items.get(index);
+    const isAnother = known?.isClosed && known.callId !== wire.call_id;
+    const item = known && !isAnother ? known : this.openItem(wire, index);
     if (toolOf(wire) !== item.tool) throw new UnreadableReply();
+    if (item.isClosed && item.callIndex !== undefined) return;
+    item.isClosed = true;
     if (item.tool !== undefined && item.callIndex === undefined) {
       (this.fees ??= new ToolFees()).add(wire);
     }
@@ -189,11 +199,16 @@ export class ResponsesParser extends ReplyParser {
       };
       if (data) this.emit({ type: 'signature', signature: { ...signed, data } });
     } else if (wire.type === 'message') {
-      for (const part of asList(wire.content)) this.closePart(asObject(part));
+      this.closeMessage(wire.content);
     }
   }
 
+  private closeMessage(content: unknown): void {
+    for (const part of asList(content)) this.closePart(asObject(part));
+  }
+
   private closePart({ text, refusal, annotations }: JsonObject): void {
+    this.hasText = true;
     if (!this.streamedText) {
       this.emitText('text', text);
       this.emitText('refusal', refusal);
@@ -202,16 +217,18 @@ export class ResponsesParser extends ReplyParser {
     this.textLength += asText(text)?.length ?? 0;
   }
 
-  private readEnd(response: JsonObject, isIncomplete: boolean): Frame['end'] {
-    if (isPresent(response.error)) return 'error';
+  private readEnd(response: JsonObject, saysIncomplete = false): Frame['end'] {
+    if (isPresent(response.error) || response.status === 'failed') return 'error';
+    // vLLM ends a cut stream in `response.completed` too: https://github.com/vllm-project/vllm/pull/45386
+    const isIncomplete = saysIncomplete || response.status === 'incomplete';
     this.emitStart(response);
     const output = asList(response.output).map(asObject);
     if (this.items.size === 0) {
       output.forEach((item, index) => this.closeItem(item, index));
     } else {
       // Clients take their tool calls from this last event too, so it may hold no new one.
-      const seen = new Set([undefined, ...[...this.items.values()].map((item) => item.tool)]);
-      if (!output.every((item) => seen.has(toolOf(item)))) return 'unreadable';
+      if (!output.every((item) => this.tools.has(toolOf(item)))) return 'unreadable';
+      this.closeRest(output);
     }
     // Some servers report a call that the cap cut as a whole one.
     if (this.endsInCutCall && !isIncomplete) {
@@ -224,6 +241,17 @@ export class ResponsesParser extends ReplyParser {
     });
     this.readUsage(response);
     return 'marker';
+  }
+
+  /** What the stream left out of an open call, or of the text as a whole, may be in its last event. */
+  private closeRest(output: readonly JsonObject[]): void {
+    const byCallId = new Map(output.map((wire) => [wire.call_id, wire]));
+    for (const [index, { callIndex, callId, isClosed }] of this.items) {
+      const wire = callIndex !== undefined && callId && !isClosed && byCallId.get(callId);
+      if (wire) this.closeItem(wire, index);
+    }
+    if (this.hasText) return;
+    for (const { type, content } of output) if (type === 'message') this.closeMessage(content);
   }
 
   private markIncomplete(wire: JsonObject, more?: JsonObject): void {
