@@ -139,8 +139,8 @@ const behaviour = z
     contextWindow: z.int().positive(),
     /** The most tokens that the account's tier (Groq) or its credit (OpenRouter) allows one request. */
     allowedTokens: count,
-    /** On Anthropic: the organization is on hold, or has compiled too many schemas. */
-    account: z.enum(['on_hold', 'out_of_schemas']),
+    /** On Anthropic, the organization is on hold, has compiled too many schemas or has no fast mode. On OpenAI, it is not verified. */
+    account: z.enum(['on_hold', 'out_of_schemas', 'no_fast_mode', 'unverified']),
     /** On Responses, it stores its answers, and refuses ids and encrypted content that it did not issue. */
     keepsState: z.boolean(),
     /** It answers 404 on Responses, as most compatible servers do. */

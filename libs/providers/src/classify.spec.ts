@@ -124,6 +124,39 @@ describe("a provider's error", () => {
     }
   });
 
+  const searches = { quotaId: 'SearchGroundingRequestsPerDayPerProject', quotaValue: '500' };
+  const noScope = 'You have insufficient permissions for this operation. Missing scopes: api.';
+  it.each([
+    [
+      'openrouter',
+      402,
+      { message: 'This request requires at least $0.50 in balance for files' },
+      'chat',
+    ],
+    ['gemini', 429, { message: 'Quota exceeded.', details: [{ violations: [searches] }] }, 'chat'],
+    [
+      'gemini',
+      400,
+      { status: 'FAILED_PRECONDITION', message: 'The File a1 is not in an ACTIVE state.' },
+      'chat',
+    ],
+    ['openai', 401, { message: `${noScope}model.images.request.` }, 'images'],
+  ])(
+    'from %s with %i, for what one request uses, rests no model and no key',
+    (type, status, error, endpoint) => {
+      const { blame, restMs, keyScope } = classify(type, status, error, { endpoint });
+      expect([blame, restMs, keyScope]).toEqual([false, undefined, undefined]);
+    },
+  );
+
+  it.each([
+    [401, `${noScope}responses.write.`, 'the responses api', undefined],
+    [400, 'Previous response cannot be used for this organization.', 'stored ids', 'stored ids'],
+  ])('of %i "%s" has the call made again without %s', (status, message, setting, issuedState) => {
+    const call = { endpoint: 'responses', issuedState };
+    expect(classify('openai', status, { message }, call).refusedSetting).toBe(setting);
+  });
+
   it("about one of Vertex's models leaves the account's others in service", () => {
     const message = 'Publisher Model is not servable in region us-central1.';
     const failure = classify('vertex', 400, { status: 'FAILED_PRECONDITION', message });

@@ -69,6 +69,7 @@ export function classifyReply(
 
   let kind = vendor.classify(given);
   if (ACCOUNT_FAULTS.includes(kind) && quotesCaller(given, call.callersBody)) kind = 'bad_request';
+  if (isTiersOwnLimit(kind, call)) kind = 'feature_rate_limit';
   const error = { ...given, message: redact(message, provider, authorization) };
   // A page from a proxy gives the caller nothing to act on, unless that the request was too large.
   const decided: Failure =
@@ -88,6 +89,15 @@ export function classifyReply(
   }
   if (body?.retryDelay) return withAdvice(failure, { 'retry-after': body.retryDelay });
   return inside200 ? failure : withAdvice(failure, reply.headers);
+}
+
+/**
+ * Fast mode has limits of its own, and flex gets only what capacity is spare, so neither tells of other requests.
+ * https://github.com/alemtani/vorpal/issues/76
+ */
+function isTiersOwnLimit(kind: ErrorKind, { priceOptions }: ProviderCall): boolean {
+  const tier = priceOptions?.serviceTier;
+  return kind === 'rate_limit' ? tier !== undefined : kind === 'overload' && tier === 'flex';
 }
 
 function tokensIn({ body }: ProviderCall): number {

@@ -60,8 +60,14 @@ export function decide(kind: ErrorKind, error: ProviderError, call: ProviderCall
     case 'bad_output':
       return { ...neutral, result: 'api_error', retry: 'if_last' };
     case 'over_limit_alone':
-    case 'lacks_feature':
       return { ...neutral, result: 'unsupported', refusal: refusalOf('unsupported', error) };
+    case 'lacks_feature':
+      return {
+        ...neutral,
+        result: 'unsupported',
+        refusal: refusalOf('unsupported', error),
+        refusedSetting: call.ruleBehind?.(error.message),
+      };
     case 'content_filter':
       return { ...neutral, result: 'caller_error', refusal: refusalOf('invalid_request', error) };
     case 'tools_need_responses':

@@ -59,6 +59,46 @@ describe('a refusal', () => {
     expect((await chat(model, fields)).error.message).not.toMatch(/org_|user_2/);
   });
 
+  it.each([
+    ['anthropic', 'anthropic', { speed: 'fast' }, { account: 'no_fast_mode' }],
+    [
+      'openai',
+      'chat',
+      { service_tier: 'flex' },
+      { fault: 'rate_limit', retryAfterMs: 60_000, times: 12 },
+    ],
+    ['openai', 'chat', { service_tier: 'flex' }, { fault: 'overloaded', times: 12 }],
+  ])(
+    'of a service tier by %s takes the model from nobody else (%#)',
+    async (model, caller, fields, behaviour) => {
+      simulator.script(model, behaviour.times ? [behaviour, {}] : behaviour);
+      const body = { ...SMALLEST[caller], ...fields, model: `${model}-first` };
+      for (let turn = 0; turn < 12; turn++) {
+        const { headers } = await gateway.post(PATHS[caller], body);
+        expect([headers.get('x-seawall-model'), headers.get('x-seawall-attempts')]).toEqual([
+          'spare',
+          '2',
+        ]);
+      }
+      expect((await chat(`${model}-first`)).model).toBe(model);
+    },
+  );
+
+  it.each([
+    ['anthropic', { thinking: { type: 'enabled', budget_tokens: 1024 } }],
+    ['responses', { reasoning: { effort: 'low', summary: 'auto' } }],
+  ])('of reasoning summaries costs a caller of %s one call, once', async (caller, fields) => {
+    simulator.script('viaResponses', { account: 'unverified' });
+    const body = { ...SMALLEST[caller], ...fields, model: 'viaResponses' };
+    const { calls, result, sent } = await watching('viaResponses', async () => {
+      await gateway.post(PATHS[caller], body);
+      return gateway.post(PATHS[caller], body);
+    });
+    expect(calls.map(({ status }) => status)).toEqual([400, 200, 200]);
+    expect(sent.reasoning).toEqual({ effort: 'low' });
+    expect(result.headers.get('x-seawall-dropped')).toBe('reasoning.summary');
+  });
+
   it("inside vLLM's 200 takes one call, and keeps its reason", async () => {
     simulator.script('vllm', { fault: 'bad_request' });
     const { calls, result } = await watching('vllm', () => chat('vllm', { stream: true }));
@@ -74,6 +114,18 @@ describe('a refusal', () => {
     [
       'openrouter',
       rawJson({ error: { code: 404, message: 'No endpoints found that support tool use.' } }, 404),
+    ],
+    [
+      'openai',
+      rawJson(
+        {
+          error: {
+            param: 'stream',
+            message: 'Your organization must be verified to stream this model.',
+          },
+        },
+        400,
+      ),
     ],
     ['together', rawJson('<html>Forbidden</html>', 403)],
     [

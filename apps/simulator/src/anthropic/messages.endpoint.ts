@@ -32,7 +32,7 @@ export const messagesEndpoint: Endpoint = ({ body, headers, behaviour }) => {
   return {
     prompt,
     check() {
-      checkAccount(behaviour, prompt);
+      checkAccount(behaviour, prompt, request.speed);
       refuseIf(request.max_tokens === undefined, 'max_tokens: Field required');
       checkMessages(request, prompt, headers, MESSAGE_FIELDS);
     },

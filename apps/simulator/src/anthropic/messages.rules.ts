@@ -164,10 +164,16 @@ function checkByModel({ model, messages, thinking, output_config: config }: Mess
 }
 
 /** The values of `details.error_code` in https://www.npmjs.com/package/@anthropic-ai/sdk */
-export function checkAccount({ account }: Behaviour, prompt: Prompt): void {
+export function checkAccount({ account }: Behaviour, prompt: Prompt, speed: unknown): void {
   if (account === 'on_hold') {
     const more = { detail: 'organization_on_hold' };
     throw new Refusal('This organization is on hold.', undefined, undefined, 400, more);
+  }
+  // https://github.com/alemtani/vorpal/issues/76
+  if (account === 'no_fast_mode' && speed === 'fast') {
+    const message =
+      'This request would exceed your rate limit of 0 fast mode input tokens per minute.';
+    throw new Refusal(message, undefined, undefined, 429, { type: 'rate_limit_error' });
   }
   if (account !== 'out_of_schemas' || !prompt.json) return;
   const more = { type: 'rate_limit_error', detail: 'schema_compilation_rate_limit_exceeded' };

@@ -5,7 +5,7 @@ import type { Endpoint } from '../vendor.js';
 import { errorBody } from './error-body.js';
 import { compactionItem, type OutputItem, outputItems } from './responses.items.js';
 import { responsesPrompt, type ResponsesRequest, responsesRequest } from './responses.request.js';
-import { checkResponses } from './responses.rules.js';
+import { checkResponses, checkUnverified } from './responses.rules.js';
 import { encryptedFor, store, withStoredItems } from './responses.state.js';
 
 const INCOMPLETE_REASONS: Partial<Record<Finish, string>> = {
@@ -27,7 +27,10 @@ export const responsesEndpoint: Endpoint = ({ body, behaviour, provider }) => {
   };
   return {
     prompt,
-    check: () => checkResponses(request, prompt, encrypted),
+    check() {
+      checkResponses(request, prompt, encrypted);
+      if (behaviour.account === 'unverified') checkUnverified(request);
+    },
     whole: (answer) => finished(request, answer, itemsOf(answer)),
     stream: request.stream
       ? (answer) => responseStream(request, answer, itemsOf(answer))

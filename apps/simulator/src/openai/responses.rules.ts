@@ -54,6 +54,16 @@ export function checkResponses(request: ResponsesRequest, prompt: Prompt, encryp
   if (!refersToStore) checkPairs(prompt.turns);
 }
 
+/** https://github.com/continuedev/continue/issues/9067 */
+export function checkUnverified({ reasoning }: ResponsesRequest): void {
+  refuseIf(
+    reasoning?.summary,
+    'Your organization must be verified to generate reasoning summaries.',
+    'reasoning.summary',
+    'unsupported_value',
+  );
+}
+
 /** By id, wherever they stand: https://github.com/deepseek-ai/awesome-deepseek-integration/issues/740 */
 function checkPairs(turns: readonly Turn[]): void {
   const called = new Set(turns.flatMap(({ callIds = [] }) => callIds));

@@ -5,6 +5,7 @@ import {
   LATER_SYSTEM,
   NO_REASONING_TEXT,
   OPTIONAL_MEMBERS,
+  REASONING_SUMMARY,
   REASONING_TEXT,
   RESPONSES_API,
   TWO_USER_TURNS,
@@ -67,8 +68,13 @@ export function ruleBehindTranslatedRefusal(reason: string): string | undefined 
 /** Our own words, for a stream that OpenAI's SDK could not read. llama.cpp sends such. */
 export const UNPLACED_ITEMS = "The server's Responses stream gives its items no output_index.";
 
+/** https://github.com/continuedev/continue/issues/9067 */
+const NO_SUMMARIES =
+  /verified to generate reasoning summaries|^(?:Unsupported|Unknown) parameter: 'reasoning\.summary'/;
+
 /** Such a server makes Chat messages of the items, and on Chat every rule can be kept to. */
 export function ruleBehindResponsesRefusal(reason: string): string | undefined {
+  if (NO_SUMMARIES.test(reason)) return REASONING_SUMMARY;
   if (SYSTEM_OUT_OF_PLACE.test(reason)) return LATER_SYSTEM;
   const needsChat = reason === UNPLACED_ITEMS || RULES.some(([words]) => words.test(reason));
   return needsChat ? RESPONSES_API : undefined;

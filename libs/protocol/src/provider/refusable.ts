@@ -18,6 +18,8 @@ export const STORED_IDS = 'stored ids';
 export const EARLIER_REASONING = 'earlier reasoning';
 /** An encrypted summary of earlier turns, or message from another agent. */
 export const ENCRYPTED_TURNS = 'encrypted turns';
+/** OpenAI writes them only for an organization that it has verified. */
+export const REASONING_SUMMARY = 'reasoning.summary';
 /** Half of a character, which an agent leaves where it cuts a tool's output. */
 export const LONE_SURROGATES = 'lone surrogates';
 /** What tool-parameters.ts mends in a tool's schema. */

@@ -12,7 +12,12 @@ import { ruleBehindResponsesRefusal } from '../chat/chat.refusals.js';
 import { splitSystem, textOfAll } from '../chat/chat.turns.js';
 import { functionFields, schemaFields, takesSampling } from '../chat/shared-rules.js';
 import { effortFor } from '../provider/effort.js';
-import { EARLIER_REASONING, ENCRYPTED_TURNS, LATER_SYSTEM } from '../provider/refusable.js';
+import {
+  EARLIER_REASONING,
+  ENCRYPTED_TURNS,
+  LATER_SYSTEM,
+  REASONING_SUMMARY,
+} from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
 import { AGENT_MESSAGE } from './agent-message.js';
 import { encodeItems } from './responses.items.js';
@@ -46,6 +51,7 @@ function prepareResponsesCall(call: CallDraft): ProviderCall {
   if (original) passThrough(call, original.value);
   else translate(call);
   if (call.refused.has(LATER_SYSTEM)) gatherSystem(call);
+  if (call.refused.has(REASONING_SUMMARY)) dropSummary(call);
   const isSameModel = request.dialect === 'chat' && call.model.traits.toolsNeedResponses === true;
   if (isSameModel) keepChatMembers(call);
 
@@ -89,6 +95,13 @@ function gatherSystem({ members, original, request }: CallDraft): void {
   );
   members.input = rest;
   if (leading.length > 0) members.instructions = textOfAll([{ content: instructions }, ...leading]);
+}
+
+function dropSummary(call: CallDraft): void {
+  const reasoning = asObject(call.members.reasoning ?? call.original?.value.reasoning);
+  if (!isPresent(reasoning.summary)) return;
+  call.members.reasoning = without(reasoning, 'summary');
+  call.drop(REASONING_SUMMARY);
 }
 
 /** Reasoning goes first, since the request loses less without it. */

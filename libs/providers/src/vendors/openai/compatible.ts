@@ -18,7 +18,7 @@ const BAD_KEY = /^(Incorrect( |%20)API\2key\2provided|API key (not valid|expired
 const NO_MODEL = /^(model_not_found|DeploymentNotFound)$/;
 /** https://github.com/HunorLaczko/ha-groq-cloud-api/issues/27, https://github.com/can1357/oh-my-pi/issues/9569 */
 const OVER_LIMIT_ALONE =
-  /^(Request too large for|This request requires more credits|Prompt tokens limit exceeded)/;
+  /^(Request too large for|This request requires (more credits|at least \$)|Prompt tokens limit exceeded)/;
 /** https://github.com/BerriAI/litellm/pull/34569 */
 const TOOLS_NEED_RESPONSES = /^Function tools\b.{0,200}\buse \/v1\/responses/;
 /** Gemini's finish reason, as its Chat Completions endpoint and routers give it. */

@@ -14,6 +14,11 @@ export const PATHS = { ...COMPATIBLE_PATHS, compaction: '/responses/compact' };
 const FOREIGN_CODE = /^(invalid_encrypted_content|previous_response_not_found)$/;
 /** https://github.com/vercel/ai/issues/7543 and https://github.com/openai/openai-agents-python/issues/1611 */
 const FOREIGN_ITEM = /^Item (with id '[^']*' not found|'[^']*' of type '\w+' was provided without)/;
+const KEEPS_NOTHING = /^Previous response cannot be used for this organization/;
+/** A 401 or a 403, although a restricted key may be good for every other API. */
+const KEY_LACKS_API = /\bMissing scopes: api\./;
+/** It names a field of the request, but the cause is the account. */
+const UNVERIFIED = /^Your organization must be verified to (?:stream|generate)/;
 
 export const openai: Vendor = {
   isGeneric: true,
@@ -31,10 +36,14 @@ export const openai: Vendor = {
     compatibleAccount(apiKey, baseUrl, PATHS),
   dialectFor: (model, request, refused) =>
     usesResponses(model, request, refused) ? responsesDialect : chatDialect,
-  classify: (error) =>
-    FOREIGN_CODE.test(error.code) || FOREIGN_ITEM.test(error.message)
-      ? 'foreign_state'
-      : classifyCompatible(error),
+  classify(error) {
+    const { code, message } = error;
+    if (FOREIGN_CODE.test(code) || FOREIGN_ITEM.test(message) || KEEPS_NOTHING.test(message)) {
+      return 'foreign_state';
+    }
+    if (KEY_LACKS_API.test(message)) return 'not_found';
+    return UNVERIFIED.test(message) ? 'lacks_feature' : classifyCompatible(error);
+  },
   quotas: COMPATIBLE_QUOTAS,
 
   starter: {
