@@ -11,16 +11,10 @@ const TOO_LONG = [
   /reduce the length of the messages|Range of input length/,
 ];
 
-/** Moonshot and Z.ai send these as a 429. https://github.com/anomalyco/opencode/issues/24462 */
-const NO_CREDIT_TYPE = 'exceeded_current_quota_error';
-const NO_CREDIT_CODE = '1113';
+/** Moonshot, Z.ai and MiniMax say it with a 429 or a 500: https://github.com/MiniMax-AI/MiniMax-M2/issues/62 */
+const NO_CREDIT = /^(?:\[\d+\]\[)?insufficient balance\b/i;
 
-export function commonKindOf({
-  status,
-  type,
-  code,
-  message,
-}: ProviderError): ErrorKind | undefined {
-  if (type === NO_CREDIT_TYPE || (status === 429 && code === NO_CREDIT_CODE)) return 'no_credit';
+export function commonKindOf({ type, message }: ProviderError): ErrorKind | undefined {
+  if (type === 'exceeded_current_quota_error' || NO_CREDIT.test(message)) return 'no_credit';
   return TOO_LONG.some((words) => words.test(message)) ? 'context_length' : undefined;
 }
