@@ -8,16 +8,12 @@ import {
 } from '#protocol';
 import { providerFault, type Failure } from './failure.js';
 import { namesField } from './named-field.js';
+import { refusedSettingIn } from './named-setting.js';
 import type { ErrorKind, ProviderError } from './vendor.js';
 
 /** Someone has to replace a key or pay a bill, and until then one call this often is enough. */
 const ACCOUNT_REST_MS = 30_000;
 const DAILY_LIMIT_REST_MS = 600_000;
-
-const SETTINGS =
-  /\b(temperature|top_p|top_k|seed|(frequency|presence)_penalty|max_tokens|max_completion_tokens|stream_options|stop|reasoning[._]effort)\b/;
-const REFUSES_SETTING =
-  /unsupported (parameter|value)|unrecognized request argument|is deprecated|not (supported|permitted)|not support parameter|^\W?reasoning_effort\W+(must be|Input should be|is not enabled)/i;
 
 const CAP_NAME = /\bmax_(completion_|output_)?tokens\b/;
 const TOO_HIGH = /too large|at most|less than|exceed|maximum|range/i;
@@ -97,21 +93,15 @@ function resultOfRefusal(
 
 function refusedSettingOf(
   kind: ErrorKind,
-  { message, param }: ProviderError,
+  error: ProviderError,
   call: ProviderCall,
 ): string | undefined {
+  const { message, param } = error;
   if (kind === 'tools_need_responses') return TOOLS_ON_CHAT;
   if (kind === 'foreign_state') return call.issuedState;
   const namesCap = call.affordableCap !== undefined && CAP_NAME.test(param || message);
   if (namesCap && TOO_HIGH.test(message)) return AFFORDABLE_CAP;
-  const rule = call.ruleBehind?.(message);
-  if (rule !== undefined || !REFUSES_SETTING.test(message)) return rule;
-  // xAI names a setting in camel case: https://github.com/BerriAI/litellm/pull/16265
-  const named = (param || message).replace(
-    /(?<=[a-z])[A-Z]/g,
-    (letter) => `_${letter.toLowerCase()}`,
-  );
-  const setting = SETTINGS.exec(named)?.[1];
+  const setting = call.ruleBehind?.(message) ?? refusedSettingIn(error);
   // The caller's options go first. Without ours there would be no usage to charge.
   return setting === 'stream_options' && call.hasCallersStreamOptions
     ? CALLERS_STREAM_OPTIONS

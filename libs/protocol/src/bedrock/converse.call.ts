@@ -2,9 +2,10 @@
 import { isBlank, type ChatRequest, type Format, type Tool } from '#core';
 import { fitSchema, unenforceablePart } from '../anthropic/anthropic.schema.js';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
+import { ruleBehindCapRefusal } from '../provider/body-refusals.js';
 import { CallDraft, type Members } from '../provider/call-draft.js';
 import { effortFor } from '../provider/effort.js';
-import { EARLIER_REASONING, LARGE_CAP } from '../provider/refusable.js';
+import { EARLIER_REASONING } from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
 import { withPlainTop } from '../provider/tool-parameters.js';
 import { unsupported } from '../provider/unsupported.js';
@@ -14,7 +15,6 @@ import { ConverseParser } from './converse.parser.js';
 import { EventStreamReader } from './event-stream.js';
 
 const MAX_STOP_SEQUENCES = 4;
-const CAP_IS_TOO_LARGE = /maximum tokens you requested exceeds the model limit/;
 
 const chat: Preparer<ChatRequest> = (request, additions, target) =>
   prepareConverseCall(new CallDraft(request, additions, target));
@@ -42,7 +42,7 @@ function prepareConverseCall(call: CallDraft): ProviderCall {
     Parser: ConverseParser,
     Reader: EventStreamReader,
     issuedState: EARLIER_REASONING,
-    ruleBehind: (reason) => (CAP_IS_TOO_LARGE.test(reason) ? LARGE_CAP : undefined),
+    ruleBehind: ruleBehindCapRefusal,
   });
 }
 
@@ -84,10 +84,8 @@ function inferenceConfigOf(call: CallDraft): object {
     sampling,
   );
   const stops = call.refused.has('stop') ? [] : call.request.stop.filter((stop) => !isBlank(stop));
-  const isUncapped = call.refused.has(LARGE_CAP);
-  if (isUncapped) call.drop('max_tokens');
   return {
-    maxTokens: isUncapped ? undefined : call.tokenCap,
+    maxTokens: call.takenCap(),
     temperature: sampling.temperature,
     topP: sampling.top_p,
     stopSequences: call.stopSequences(stops.slice(0, MAX_STOP_SEQUENCES)),

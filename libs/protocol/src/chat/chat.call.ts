@@ -7,7 +7,7 @@ import { PASS_THROUGH_PREPARERS } from '../pass-through/preparers.js';
 import { CallDraft } from '../provider/call-draft.js';
 import { effortFor } from '../provider/effort.js';
 import { isWorthCaching } from '../provider/prompt-caching.js';
-import { CALLERS_STREAM_OPTIONS, LARGE_CAP, OPTIONAL_MEMBERS } from '../provider/refusable.js';
+import { CALLERS_STREAM_OPTIONS, OPTIONAL_MEMBERS } from '../provider/refusable.js';
 import { NO_PARAMETERS } from '../provider/schemas.js';
 import { unsupported } from '../provider/unsupported.js';
 import { assertFeatures } from './chat.features.js';
@@ -167,12 +167,9 @@ function setStop(call: CallDraft): void {
 
 /** Only one of the two names is sent, so the cap that was reserved is the cap that holds. */
 function setTokenCap(call: CallDraft): void {
-  const { tokenCap, members } = call;
+  const { members } = call;
+  const tokenCap = call.takenCap();
   if (tokenCap === undefined) return;
-  if (call.refused.has(LARGE_CAP)) {
-    call.drop('max_tokens');
-    return;
-  }
   const isNewer = takesNewerCapName(call);
   members.max_tokens = isNewer ? undefined : tokenCap;
   members.max_completion_tokens = isNewer ? tokenCap : undefined;

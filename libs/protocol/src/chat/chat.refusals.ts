@@ -1,7 +1,7 @@
 // A server that no vendor describes teaches its rules by its refusals.
+import { ruleBehindCapRefusal } from '../provider/body-refusals.js';
 import {
   DEVELOPER_ROLE,
-  LARGE_CAP,
   LATER_SYSTEM,
   NO_REASONING_TEXT,
   OPTIONAL_MEMBERS,
@@ -41,11 +41,13 @@ const RULES: readonly [RegExp, string][] = [
   [/reasoning_content\b.{0,40}(?:must be passed back|is missing)/, NO_REASONING_TEXT],
   // https://github.com/janhq/jan/issues/8136
   [/messages\.\d.*reasoning(?:_content)?(?:' is unsupported|: Extra inputs)/, REASONING_TEXT],
+  // Ollama's Chat Completions.
+  [/" does not support thinking$/, 'reasoning_effort'],
 ];
 
-/** In the words of OpenAI, of Pydantic and of Groq. */
+/** In the words of OpenAI, Pydantic, Groq, Fireworks and Google. */
 const UNKNOWN_MEMBER =
-  /^(?:Unknown parameter: '|Unrecognized request argument supplied: )(\w+)|^(\w+): Extra inputs|property '(\w+)' is unsupported/;
+  /^(?:Unknown parameter: '|Unrecognized request argument supplied: )(\w+)|^(\w+): Extra inputs|property '(\w+)' is unsupported|not permitted, field: '(\w+)'|Unknown name "(\w+)"/;
 
 export function ruleBehindChatRefusal(reason: string): string | undefined {
   const [, rule] = RULES.find(([words]) => words.test(reason)) ?? [];
@@ -56,13 +58,8 @@ export function ruleBehindChatRefusal(reason: string): string | undefined {
     : undefined;
 }
 
-/** A server that counts the cap against its window says so too. */
-const CAP_IS_TOO_LARGE =
-  /max_(?:completion_|new_)?tokens.{0,60}(?:too large|less than|at most|<=|valid range)|\d (?:in|for) the completion|requested \d+ output tokens/;
-
-/** An agent asks for all that its own vendor's models can write, which is more than most others can. */
 export function ruleBehindTranslatedRefusal(reason: string): string | undefined {
-  return CAP_IS_TOO_LARGE.test(reason) ? LARGE_CAP : ruleBehindChatRefusal(reason);
+  return ruleBehindCapRefusal(reason) ?? ruleBehindChatRefusal(reason);
 }
 
 /** Our own words, for a stream that OpenAI's SDK could not read. llama.cpp sends such. */

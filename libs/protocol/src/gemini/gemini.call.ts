@@ -2,6 +2,7 @@
 import type { ChatRequest, Format, JsonObject, Tool } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { without } from '../json/json-values.js';
+import { ruleBehindCapRefusal } from '../provider/body-refusals.js';
 import { CallDraft, type Members } from '../provider/call-draft.js';
 import { budgetOf, effortFor } from '../provider/effort.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
@@ -38,7 +39,12 @@ export const geminiDialect: ProviderDialect = {
 function prepareGeminiCall(call: CallDraft): ProviderCall {
   if (call.original) passThrough(call, call.original.value);
   else translate(call);
-  return call.finish({ endpoint: 'chat', Parser: GeminiParser, issuedState: EARLIER_REASONING });
+  return call.finish({
+    endpoint: 'chat',
+    Parser: GeminiParser,
+    issuedState: EARLIER_REASONING,
+    ruleBehind: call.original ? undefined : ruleBehindCapRefusal,
+  });
 }
 
 function passThrough(call: CallDraft, body: JsonObject): void {
@@ -68,7 +74,7 @@ function translate(call: CallDraft): void {
   members.contents = contents;
   if (tools.length > 0) setTools(call, tools);
   members.generationConfig = {
-    maxOutputTokens: call.tokenCap,
+    maxOutputTokens: call.takenCap(),
     ...samplingOf(call),
     stopSequences: call.stopSequences(request.stop.slice(0, MAX_STOP_SEQUENCES)),
     responseMimeType: format && 'application/json',

@@ -26,7 +26,13 @@ import {
 } from './function-names.js';
 import type { Quirks } from './quirks.js';
 import { joinText } from './content.js';
-import { AFFORDABLE_CAP, CALLERS_BODY, LONE_SURROGATES, UNUSUAL_PARAMETERS } from './refusable.js';
+import {
+  AFFORDABLE_CAP,
+  CALLERS_BODY,
+  LARGE_CAP,
+  LONE_SURROGATES,
+  UNUSUAL_PARAMETERS,
+} from './refusable.js';
 import { fitTool } from './tool-parameters.js';
 import { assertTranslatable, unsupported } from './unsupported.js';
 
@@ -89,6 +95,13 @@ export class CallDraft {
     const cap = additions.maxTokens ?? request.maxTokens ?? this.affordableCap;
     if (cap === undefined) return undefined;
     return Math.min(cap, maxOutputOf(model) ?? cap, additions.affordable?.tokens ?? cap);
+  }
+
+  /** The cap to send. One that the model has refused as too large is noted as dropped. */
+  takenCap(): number | undefined {
+    if (!this.refused.has(LARGE_CAP)) return this.tokenCap;
+    this.drop('max_tokens');
+    return undefined;
   }
 
   get format(): ChatRequest['format'] {

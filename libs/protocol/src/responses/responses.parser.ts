@@ -247,8 +247,8 @@ export class ResponsesParser extends ReplyParser {
   private closeRest(output: readonly JsonObject[]): void {
     const byCallId = new Map(output.map((wire) => [wire.call_id, wire]));
     for (const [index, { callIndex, callId, isClosed }] of this.items) {
-      const wire = callIndex !== undefined && callId && !isClosed && byCallId.get(callId);
-      if (wire) this.closeItem(wire, index);
+      const wire = callId === undefined ? undefined : byCallId.get(callId);
+      if (wire && callIndex !== undefined && !isClosed) this.closeItem(wire, index);
     }
     if (this.hasText) return;
     for (const { type, content } of output) if (type === 'message') this.closeMessage(content);

@@ -37,11 +37,11 @@ export const openai: Vendor = {
   dialectFor: (model, request, refused) =>
     usesResponses(model, request, refused) ? responsesDialect : chatDialect,
   classify(error) {
-    const { code, message } = error;
+    const { status, code, message } = error;
     if (FOREIGN_CODE.test(code) || FOREIGN_ITEM.test(message) || KEEPS_NOTHING.test(message)) {
       return 'foreign_state';
     }
-    if (KEY_LACKS_API.test(message)) return 'not_found';
+    if (status !== 400 && KEY_LACKS_API.test(message)) return 'not_found';
     return UNVERIFIED.test(message) ? 'lacks_feature' : classifyCompatible(error);
   },
   quotas: COMPATIBLE_QUOTAS,
