@@ -152,6 +152,36 @@ describe('a forced tool', () => {
   });
 });
 
+describe('a list of allowed tools', () => {
+  const onChat = (name) => ({ type: 'function', function: { name } });
+  const onResponses = (name) => ({ type: 'function', name });
+  const list = (tools) => ({ mode: 'required', tools });
+
+  it.each([
+    ['chat', onChat, (allowed) => ({ allowed_tools: allowed })],
+    ['responses', onResponses, (allowed) => allowed],
+  ])('on %s leaves another vendor only those', async (caller, tool, place) => {
+    const { sent } = await fitted(caller, 'gemini', {
+      tools: ['read', 'write'].map(tool),
+      tool_choice: { type: 'allowed_tools', ...place(list([tool('read')])) },
+    });
+    expect(sent.tools[0].functionDeclarations.map(({ name }) => name)).toEqual(['read']);
+    expect(sent.toolConfig.functionCallingConfig.mode).toBe('ANY');
+  });
+
+  it('that names a hosted tool skips the model', async () => {
+    const tools = [onResponses('read'), { type: 'web_search' }];
+    const tool_choice = { type: 'allowed_tools', ...list(tools) };
+    const { calls, status } = await send('responses', 'gemini', { tools, tool_choice });
+    expect([calls, status]).toEqual([[], 400]);
+  });
+});
+
+it('leaves out a seed that is too large for Gemini, and names it', async () => {
+  expect((await fitted('chat', 'gemini', { seed: 2 ** 31 })).dropped).toBe('seed');
+  expect((await fitted('chat', 'gemini', { seed: 7 })).sent.generationConfig.seed).toBe(7);
+});
+
 describe('a token cap', () => {
   it('of 0 warms the cache at Anthropic, and skips any other vendor', async () => {
     const { sent, text } = await fitted('anthropic', 'anthropic', { max_tokens: 0 });

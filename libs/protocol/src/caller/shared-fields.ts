@@ -11,6 +11,7 @@ import {
   type Tool,
   type ToolChoice,
 } from '#core';
+import { asList, asObject, asText } from '../json/json-values.js';
 import { CUSTOM_PARAMETERS } from '../json/tool-arguments.js';
 import type { Fields } from './fields.js';
 import type { RequestDraft } from './request-draft.js';
@@ -111,8 +112,30 @@ export function decodeToolChoice(draft: RequestDraft, isNested = false): ToolCho
   if (type === 'function' || type === 'custom') {
     return { name: (isNested ? choice.object(type) : choice).name('name') };
   }
+  const mode =
+    type === 'allowed_tools' &&
+    keepAllowedTools(draft, isNested ? choice.optionalObject(type) : choice);
+  if (mode) return mode;
   draft.addFeature(`${type} tool choice`);
   return undefined;
+}
+
+/** Other dialects have no such list, so they are offered only the tools on it. Undefined if it names any but the caller's own. */
+function keepAllowedTools(
+  draft: RequestDraft,
+  allowed: Fields | undefined,
+): ToolChoice | undefined {
+  const { mode, tools: listed } = allowed?.value ?? {};
+  const tools = asList(listed).map((entry) => {
+    const { function: called, custom } = asObject(entry);
+    const { name, namespace } = asObject(called ?? custom ?? entry);
+    return { name: asText(name) ?? '', namespace: asText(namespace) };
+  });
+  const areOwn = tools.length > 0 && tools.every((tool) => draft.tools.has(tool));
+  if (!areOwn || (mode !== 'auto' && mode !== 'required')) return undefined;
+  draft.tools.setAllOffered(false);
+  for (const tool of tools) draft.tools.setOffered(tool, true);
+  return mode;
 }
 
 /** Chat keeps a schema's fields under `schemaKey`; Responses has them beside `type`. */

@@ -24,6 +24,10 @@ export class ToolSet {
     });
   }
 
+  has(tool: ToolIdentity): boolean {
+    return this.declared.has(keyOf(tool));
+  }
+
   /** Replaces an earlier tool of the same name. */
   declare(tool: Tool, isOffered = true): void {
     this.declared.set(keyOf(tool), tool);

@@ -86,7 +86,12 @@ function translate(call: CallDraft): void {
 function samplingOf(call: CallDraft): JsonObject {
   const sampling: Members = {};
   const isSampled = call.model.traits.takesSampling !== false;
-  call.setSampling((name) => name === 'seed' || (isSampled && !name.endsWith('penalty')), sampling);
+  // Its seed has 32 bits.
+  call.setSampling(
+    (name, value) =>
+      name === 'seed' ? value === (value | 0) : isSampled && !name.endsWith('penalty'),
+    sampling,
+  );
   const { temperature, top_p: topP, top_k: topK, seed } = sampling;
   const { frequency_penalty: frequencyPenalty, presence_penalty: presencePenalty } = sampling;
   return { temperature, topP, topK, seed, frequencyPenalty, presencePenalty };
