@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Connections } from '../../dist/libs/providers/src/transport/connections.js';
 
 const TICK_MS = 5;
+/** With more, its idle connections take all of the balancer's, and k6 waits there while the replicas rest. */
+const MOST_CONNECTIONS = 3000;
 
 /** Sends requests like k6's at a fixed rate, whatever the replies, and gives a sample for each. */
 export async function flood({ url, key }, { rate, seconds, users, tier }) {
@@ -11,6 +13,7 @@ export async function flood({ url, key }, { rate, seconds, users, tier }) {
   // undici's own pool looks at each busy connection for every request, and would fill a core.
   const pool = new Connections(origin, { headersTimeout: 30_000 });
   const startedAt = Date.now();
+  let open = 0;
 
   async function send(number) {
     // Timed from when it was due, so that a late sender cannot hide a queue.
@@ -49,7 +52,10 @@ export async function flood({ url, key }, { rate, seconds, users, tier }) {
   const replies = [];
   while (replies.length < rate * seconds) {
     const due = Math.min(rate * seconds, ((Date.now() - startedAt) * rate) / 1000);
-    while (replies.length < due) replies.push(send(replies.length));
+    while (replies.length < due && open < MOST_CONNECTIONS) {
+      open++;
+      replies.push(send(replies.length).finally(() => open--));
+    }
     await sleep(TICK_MS);
   }
   const samples = await Promise.all(replies);
