@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { ensurePackages } from '../../scripts/tools.js';
 
 const PACKAGES = [
-  '@openai/codex@0.182.0',
+  '@openai/codex@0.183.0',
   '@anthropic-ai/claude-code@2.1.361',
   '@google/gemini-cli@0.72.0',
   '@openai/agents@0.20.0',
