@@ -59,6 +59,23 @@ describe('Codex, with Claude behind its own vendor,', () => {
     expect(refusals).toEqual([]);
   });
 
+  it('compacts on its next turn a conversation that is too long for both', async () => {
+    const { command } = CLIENTS.codex;
+    // Without its prompt, so that the second run can resume the first.
+    const job = prepareJob({ ...CLIENTS.codex, command: (url) => command(url).slice(0, -1) });
+    const tooLong = { fault: 'context_too_long', keepsState: true };
+    stage.simulator.script('first', [job.model, tooLong]);
+    stage.simulator.script('backup', tooLong);
+    const stopped = await job.run(stage.url, KEY, { flags: ['Fix the typo.'] });
+    expect(stopped).toMatchObject({ code: 1, output: expect.stringContaining('ran out of room') });
+
+    stage.simulator.script('first', { text: ANSWER, keepsState: true });
+    const seen = stage.watch();
+    const resumed = await job.run(stage.url, KEY, { flags: ['resume', '--last', 'Go on.'] });
+    expect(resumed).toMatchObject({ code: 0, output: FINISHED.output });
+    expect((await seen(2)).first[0].body.input.at(-1).type).toBe('compaction_trigger');
+  });
+
   it('carries on at Claude after its own vendor has compacted the conversation', async () => {
     const job = prepareJob(CLIENTS.codex);
     const { read, edit, answer } = stepsOf(job);
