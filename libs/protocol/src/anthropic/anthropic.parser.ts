@@ -59,6 +59,8 @@ export class AnthropicParser extends ReplyParser {
   private readContent(message: JsonObject): void {
     this.emitStart(message);
     asList(message.content).forEach((block, index) => this.readBlock(asObject(block), index));
+    // These calls came as objects, so there is no cut to look for.
+    this.followArguments(undefined);
   }
 
   private readBlock(block: JsonObject, blockIndex: number): void {

@@ -108,8 +108,8 @@ export class ChatParser extends ReplyParser {
     const flat = flattenContent(message.content);
     const isText = (part: unknown) => TEXT_PARTS.includes(asObject(part).type);
     if (!message.content.every(isText)) return { ...message, ...flat };
-    this.isRepaired = true;
-    return Object.assign(message, flat);
+    for (const [name, value] of Object.entries(flat)) this.repair(message, name, value);
+    return message;
   }
 
   private readMessage(message: JsonObject, choice: number, isWhole: boolean): void {

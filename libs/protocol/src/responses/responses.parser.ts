@@ -233,7 +233,7 @@ export class ResponsesParser extends ReplyParser {
     // Some servers report a call that the cap cut as a whole one.
     if (this.endsInCutCall && !isIncomplete) {
       this.markIncomplete(output.at(-1) ?? {});
-      this.markIncomplete(response, { incomplete_details: { reason: 'max_output_tokens' } });
+      this.markIncomplete(response, { reason: 'max_output_tokens' });
     }
     this.emit({
       type: 'finish',
@@ -254,10 +254,10 @@ export class ResponsesParser extends ReplyParser {
     for (const { type, content } of output) if (type === 'message') this.closeMessage(content);
   }
 
-  private markIncomplete(wire: JsonObject, more?: JsonObject): void {
+  private markIncomplete(wire: JsonObject, details?: JsonObject): void {
     if (wire.status !== 'completed') return;
-    this.isRepaired = true;
-    Object.assign(wire, { status: 'incomplete' }, more);
+    this.repair(wire, 'status', 'incomplete');
+    if (details) this.repair(wire, 'incomplete_details', details);
   }
 
   private finishReason(response: JsonObject, isIncomplete: boolean): FinishReason {

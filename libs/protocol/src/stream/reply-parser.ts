@@ -34,8 +34,8 @@ export abstract class ReplyParser {
   private callIds?: Set<string>;
   /** Set while reading a frame that begins a call, and does not name it. */
   protected opensCall = false;
-  /** Set on changing what was parsed into the form that the dialect's clients read. */
-  protected isRepaired = false;
+  /** What was parsed has been changed, so the bytes that the caller gets must be written anew. */
+  private isRepaired = false;
   private newest?: StreamedArguments;
 
   constructor(protected readonly context: ReplyContext) {}
@@ -127,7 +127,7 @@ export abstract class ReplyParser {
   /** Sets a member of what was parsed, unless it has that value. */
   protected repair(wire: JsonObject, name: string, value: unknown): void {
     if (wire[name] === value) return;
-    this.isRepaired = true;
+    this.isRepaired = !this.context.isTranslated;
     Object.assign(wire, { [name]: value });
   }
 
