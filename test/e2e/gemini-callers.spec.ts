@@ -141,7 +141,7 @@ describe.each(BACKUPS)("with Gemini down, and %s behind it, Google's client", (b
 
 it('gives Claude its thinking back, and each result under the id of its call', async () => {
   simulator.script('claude', { toolRounds: [CALLS], reasoning: 'Two cities.' });
-  const config = { tools, thinkingConfig: { thinkingLevel: 'high', includeThoughts: true } };
+  const config = { tools, thinkingConfig: { thinkingLevel: 'HIGH', includeThoughts: true } };
   const ask = { role: 'user', parts: [{ text: 'Weather?' }] };
   const { candidates } = await client.models.generateContent({
     model: 'claude',
@@ -220,6 +220,12 @@ describe('on pass-through', () => {
   ])('the thinking %j reaches another model as %j', async (thinkingConfig, fitted) => {
     await post('gemini:generateContent', { contents, generationConfig: { thinkingConfig } });
     expect(sent('gemini').generationConfig.thinkingConfig).toEqual(fitted);
+  });
+
+  it('a thinking level in lower case is passed on, and taken', async () => {
+    const body = { contents, generationConfig: { thinkingConfig: { thinkingLevel: 'high' } } };
+    const { status } = await post('gemini-3.8-flash:generateContent', body);
+    expect([status, sent('gemini')]).toEqual([200, body]);
   });
 
   it("the route's prompt and cap are added", async () => {
