@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
-import { ConfigError } from '#config';
 import { CommandError } from './commands/command-error.js';
 import { keysCommand } from './commands/keys/keys.js';
 import type { ListenOptions } from './commands/listen-options.js';
@@ -82,13 +81,13 @@ try {
   await program.parseAsync();
 } catch (error) {
   const { syscall, message } = error as NodeJS.ErrnoException;
-  if (error instanceof ConfigError) {
-    const file = program.opts<Partial<Options>>().config ?? 'The config from the environment';
-    for (const problem of error.problems) console.error(`${file}: ${problem}`);
-  } else if (error instanceof CommandError) {
+  if (error instanceof CommandError) {
     console.error(message);
   } else if (syscall === 'listen' || syscall === 'getaddrinfo') {
     console.error(`${message}. Choose another address, or another port with --port or --ops-port.`);
+  } else if (error instanceof (await import('#config')).ConfigError) {
+    const file = program.opts<Partial<Options>>().config ?? 'The config from the environment';
+    for (const problem of error.problems) console.error(`${file}: ${problem}`);
   } else {
     console.error(error);
   }
