@@ -158,10 +158,10 @@ function explain(error: YAMLError, line: string): string {
   if (error.code === 'TAB_AS_INDENT') return 'A tab indents this line. Indent with spaces.';
   if (error.code === 'MULTIPLE_DOCS') return 'A second YAML document starts here. Remove the ---.';
   if (error.code === 'DUPLICATE_KEY') {
-    const key = /[\w.-]+(?=["']?:)/.exec(line)?.[0] ?? 'A key';
+    const key = /(?<![\w.-])[\w.-]+(?=["']?:)/.exec(line)?.[0] ?? 'A key';
     return `${key}: A key stands twice in one section. Remove one, or merge the two.`;
   }
-  if (/[{[].*:\s+\$\{/.test(line)) return 'Inside { } or [ ], put quotes around ${VAR}.';
+  if (/^[^{[]*[{[].*:\s+\$\{/.test(line)) return 'Inside { } or [ ], put quotes around ${VAR}.';
   const cause = error.code.toLowerCase().replaceAll('_', ' ');
   return `This is not valid YAML (${cause}). Check the indentation, brackets and quotes here and on the line above; put quotes around text that holds ": ".`;
 }
