@@ -1,7 +1,7 @@
 const project = (displayName, testMatch) => ({
   displayName,
   testMatch,
-  testEnvironment: 'node',
+  testEnvironment: '<rootDir>/test/support/environment.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.[jt]s$': [
@@ -24,15 +24,18 @@ const project = (displayName, testMatch) => ({
   },
 });
 
+const tier = (name) => project(name, [`<rootDir>/test/${name}/**/*.spec.ts`]);
+
 export default {
   testTimeout: 60_000,
   // The tests mostly wait for servers, so they gain from more workers than a small machine has cores.
   maxWorkers: 3,
   maxConcurrency: 12,
+  // ioredis waits up to two seconds for a closed socket, and a large heap takes time to free.
+  workerGracefulExitTimeout: 5000,
   projects: [
     project('unit', ['<rootDir>/{apps,libs}/**/*.spec.ts']),
-    ...['integration', 'e2e', 'slow', 'agents', 'deploy'].map((tier) =>
-      project(tier, [`<rootDir>/test/${tier}/**/*.spec.ts`]),
-    ),
+    { ...tier('e2e'), globalSetup: '<rootDir>/test/support/bundle-gateway.js' },
+    ...['integration', 'slow', 'agents', 'deploy'].map(tier),
   ],
 };

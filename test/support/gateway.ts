@@ -10,8 +10,8 @@ export const GATEWAY_MAIN = fileURLToPath(
   new URL('../../dist/apps/gateway/src/main.js', import.meta.url),
 );
 
-/** Node then looks up no module's real path, which is a tenth of each start. */
-const QUICK_START = '--preserve-symlinks';
+/** The end-to-end tier starts the same code from a bundle, which is quicker. */
+const MAIN = process.env.GATEWAY_BUNDLE ?? GATEWAY_MAIN;
 
 /** A config as an object or as YAML. */
 export type ConfigSource = object | string;
@@ -30,7 +30,7 @@ export interface GatewayOptions {
 /** Runs the built gateway on free ports. It is killed when the test file ends. */
 export async function startGateway(
   config: ConfigSource,
-  { env, args = [], main = GATEWAY_MAIN }: GatewayOptions = {},
+  { env, args = [], main = MAIN }: GatewayOptions = {},
 ) {
   const configPath = join(tempDir(), 'seawall.yaml');
   let document = writeConfig(configPath, config);
@@ -38,7 +38,7 @@ export async function startGateway(
   /** The JSON lines logged so far. */
   const logs: LogLine[] = [];
   const serve = ['serve', '--config', configPath, '--port', '0', '--ops-port', '0', ...args];
-  const gateway = startProcess(process.execPath, [QUICK_START, main, ...serve], {
+  const gateway = startProcess(process.execPath, [main, ...serve], {
     env,
     onLine: (line) => line.startsWith('{"') && line.endsWith('}') && logs.push(JSON.parse(line)),
   });

@@ -1,11 +1,8 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { onCleanup } from './cleanup.js';
+import { COMPILE_CACHE } from './compile-cache.js';
 import { waitFor } from './wait.js';
-
-/** The tests start hundreds of gateways, and compiling is a good part of each start. */
-const COMPILE_CACHE = fileURLToPath(new URL('../../.tools/compile-cache', import.meta.url));
 
 export interface Exit {
   code: number | null;
