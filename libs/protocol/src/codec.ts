@@ -166,7 +166,7 @@ export interface ProviderCall {
   /** Those of the request's that the provider is asked for. */
   readonly priceOptions?: PriceOptions;
   /** The setting or the rule that a refusal in these words is about, where another call could keep to it. */
-  readonly ruleBehind?: (reason: string) => string | undefined;
+  readonly ruleBehind?: (reason: string, param?: string) => string | undefined;
   /** For an API that takes few inputs a call: several bodies in place of `body`, and how to join their answers. */
   readonly fanOut?: {
     readonly bodies: readonly string[];

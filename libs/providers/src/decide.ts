@@ -15,9 +15,6 @@ import type { ErrorKind, ProviderError } from './vendor.js';
 const ACCOUNT_REST_MS = 30_000;
 const DAILY_LIMIT_REST_MS = 600_000;
 
-const CAP_NAME = /\bmax_(completion_|output_)?tokens\b/;
-const TOO_HIGH = /too large|at most|less than|exceed|maximum|range/i;
-
 export function decide(kind: ErrorKind, error: ProviderError, call: ProviderCall): Failure {
   const cause = `${kind.replaceAll('_', ' ')} (${error.status})`;
   const neutral = { cause, blame: false, retry: 'never' } as const;
@@ -96,12 +93,9 @@ function refusedSettingOf(
   error: ProviderError,
   call: ProviderCall,
 ): string | undefined {
-  const { message, param } = error;
   if (kind === 'tools_need_responses') return TOOLS_ON_CHAT;
   if (kind === 'foreign_state') return call.issuedState;
-  const namesCap = call.affordableCap !== undefined && CAP_NAME.test(param || message);
-  if (namesCap && TOO_HIGH.test(message)) return AFFORDABLE_CAP;
-  const setting = call.ruleBehind?.(message) ?? refusedSettingIn(error);
+  const setting = call.ruleBehind?.(error.message, error.param) ?? refusedSettingIn(error);
   // The caller's options go first. Without ours there would be no usage to charge.
   return setting === 'stream_options' && call.hasCallersStreamOptions
     ? CALLERS_STREAM_OPTIONS

@@ -35,7 +35,7 @@ export const messagesDialect: ProviderDialect = {
 
 function prepareMessages(call: CallDraft): ProviderCall {
   const { original, members, model } = call;
-  members.max_tokens = call.tokenCap ?? model.longestAnswer;
+  members.max_tokens = call.takenCap() ?? model.longestAnswer;
   const headers = writePrompt(call);
   const endsInPrefill = asObject(asList(members.messages).at(-1)).role === 'assistant';
   // A caller of this dialect may know more about an unknown model than we do.

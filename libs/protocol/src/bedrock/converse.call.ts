@@ -2,7 +2,6 @@
 import { isBlank, type ChatRequest, type Format, type Tool } from '#core';
 import { fitSchema, unenforceablePart } from '../anthropic/anthropic.schema.js';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
-import { ruleBehindCapRefusal } from '../provider/body-refusals.js';
 import { CallDraft, type Members } from '../provider/call-draft.js';
 import { effortFor } from '../provider/effort.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
@@ -42,7 +41,6 @@ function prepareConverseCall(call: CallDraft): ProviderCall {
     Parser: ConverseParser,
     Reader: EventStreamReader,
     issuedState: EARLIER_REASONING,
-    ruleBehind: ruleBehindCapRefusal,
   });
 }
 

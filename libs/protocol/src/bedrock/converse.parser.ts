@@ -46,6 +46,7 @@ export class ConverseParser extends ReplyParser {
     this.calls.set(block, index);
     this.emitCall(index, toolUse.toolUseId, { name: toolName(toolUse.name) });
     if (isObject(toolUse.input)) this.emitArguments(index, JSON.stringify(toolUse.input));
+    else this.followArguments(index);
   }
 
   private readDelta({ text, reasoningContent, toolUse }: JsonObject, block: number): void {
@@ -63,7 +64,8 @@ export class ConverseParser extends ReplyParser {
 
   private readStop(stopReason: unknown): Frame['end'] {
     if (asText(stopReason)?.startsWith('malformed_')) return 'error';
-    const reason = FINISH_REASONS.get(stopReason) ?? (this.calls.size > 0 ? 'tool_calls' : 'stop');
+    const usual = this.calls.size > 0 ? 'tool_calls' : 'stop';
+    const reason = FINISH_REASONS.get(stopReason) ?? (this.isCallCut ? 'length' : usual);
     this.emit({ type: 'finish', reason });
     return undefined;
   }

@@ -13,11 +13,7 @@ import { unsupported } from '../provider/unsupported.js';
 import { assertFeatures } from './chat.features.js';
 import { encodeChatMessages } from './chat.messages.js';
 import { ChatParser } from './chat.parser.js';
-import {
-  ruleBehindChatRefusal,
-  ruleBehindTranslatedRefusal,
-  THINKING_MEMBERS,
-} from './chat.refusals.js';
+import { ruleBehindChatRefusal, THINKING_MEMBERS } from './chat.refusals.js';
 import { repairChatMessage, repairChatTool } from './chat.repair.js';
 import { fitTurns } from './chat.turns.js';
 import { functionFields, schemaFields, takesSampling } from './shared-rules.js';
@@ -53,7 +49,7 @@ function prepareChatCall(call: CallDraft): ProviderCall {
     endpoint: 'chat',
     Parser: ChatParser,
     hasCallersStreamOptions,
-    ruleBehind: original ? ruleBehindChatRefusal : ruleBehindTranslatedRefusal,
+    ruleBehind: ruleBehindChatRefusal,
   });
 }
 

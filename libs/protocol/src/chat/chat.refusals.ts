@@ -1,5 +1,4 @@
 // A server that no vendor describes teaches its rules by its refusals.
-import { ruleBehindCapRefusal } from '../provider/body-refusals.js';
 import {
   DEVELOPER_ROLE,
   LATER_SYSTEM,
@@ -56,10 +55,6 @@ export function ruleBehindChatRefusal(reason: string): string | undefined {
   return OPTIONAL_MEMBERS.includes(member) || THINKING_MEMBERS.includes(member)
     ? member
     : undefined;
-}
-
-export function ruleBehindTranslatedRefusal(reason: string): string | undefined {
-  return ruleBehindCapRefusal(reason) ?? ruleBehindChatRefusal(reason);
 }
 
 /** Our own words, for a stream that OpenAI's SDK could not read. llama.cpp sends such. */

@@ -2,7 +2,6 @@
 import type { ChatRequest, Format, JsonObject, Tool } from '#core';
 import type { Preparer, ProviderCall, ProviderDialect } from '../codec.js';
 import { without } from '../json/json-values.js';
-import { ruleBehindCapRefusal } from '../provider/body-refusals.js';
 import { CallDraft, type Members } from '../provider/call-draft.js';
 import { budgetOf, effortFor } from '../provider/effort.js';
 import { EARLIER_REASONING } from '../provider/refusable.js';
@@ -43,7 +42,6 @@ function prepareGeminiCall(call: CallDraft): ProviderCall {
     endpoint: 'chat',
     Parser: GeminiParser,
     issuedState: EARLIER_REASONING,
-    ruleBehind: call.original ? undefined : ruleBehindCapRefusal,
   });
 }
 

@@ -47,7 +47,7 @@ function prepareOllamaCall(call: CallDraft): ProviderCall {
   const options: Wire<Partial<Options>> = {
     // Never the catalog's window, which may need more memory than the machine has.
     num_ctx: model.contextWindow,
-    num_predict: call.tokenCap,
+    num_predict: call.takenCap(),
     stop: call.stopSequences(request.stop),
   };
   call.setSampling(() => true, options);

@@ -1,5 +1,5 @@
 // What any dialect's provider may refuse in a body, and a second call can do without.
-import { LARGE_CAP, LONE_SURROGATES, UNUSUAL_PARAMETERS } from './refusable.js';
+import { LONE_SURROGATES, UNUSUAL_PARAMETERS } from './refusable.js';
 
 /** https://github.com/anthropics/claude-code/issues/60394 */
 const HALF_A_CHARACTER = /no (?:low|high) surrogate in string/;
@@ -14,13 +14,16 @@ export function ruleBehindBodyRefusal(reason: string): string | undefined {
 }
 
 const CAP_IS_TOO_LARGE = [
-  /max_?(?:completion_|new_|output)?tokens.{0,60}(?:too large|less than|at most|<=|cannot be greater|(?:valid|supported) range|should be \[|which is the maximum)/i,
+  /max_?(?:completion|new|output)?_?tokens.{0,60}(?:too large|less than|at most|<=|cannot be greater|(?:valid|supported|out of) range|should be \[|exceeds|maximum)/i,
   /maximum tokens you requested exceeds the model limit|does not support max tokens >/,
   // A server that counts the cap against its window says so too.
   /\d (?:in|for) the completion|requested \d+ output tokens/,
 ];
 
-/** An agent asks for all that its own vendor's models can write, which is more than most others can. */
-export function ruleBehindCapRefusal(reason: string): string | undefined {
-  return CAP_IS_TOO_LARGE.some((words) => words.test(reason)) ? LARGE_CAP : undefined;
+const START_OF_RANGE = /(?:\[|from )(\d+)(?:,| to )/;
+
+/** A refusal that names a range may be of a cap below it, and a call without that cap would pass it. */
+export function saysCapIsTooLarge(reason: string, cap: number): boolean {
+  const least = Number(START_OF_RANGE.exec(reason)?.[1] ?? 0);
+  return cap >= least && CAP_IS_TOO_LARGE.some((words) => words.test(reason));
 }

@@ -16,7 +16,7 @@ import { asObject, reviseMember } from '../json/json-values.js';
 import { withoutLoneSurrogates } from '../json/lone-surrogates.js';
 import { SseReader } from '../stream/frame-readers.js';
 import type { ReplyContext, ReplyParser } from '../stream/reply-parser.js';
-import { ruleBehindBodyRefusal } from './body-refusals.js';
+import { ruleBehindBodyRefusal, saysCapIsTooLarge } from './body-refusals.js';
 import { closingTurnOf } from './closing-turn.js';
 import {
   functionNameOf,
@@ -139,6 +139,12 @@ export class CallDraft {
       : undefined;
   }
 
+  /** What to go without if the cap is too large. On pass-through, a cap of the caller's is theirs to mend. */
+  private get capRule(): string | undefined {
+    if (this.affordableCap !== undefined) return AFFORDABLE_CAP;
+    return this.original || this.tokenCap === undefined ? undefined : LARGE_CAP;
+  }
+
   /** On pass-through: the client's own headers. */
   get clientHeaders(): ProviderCall['headers'] {
     const { headers, sessionHeaders } = this.request;
@@ -231,7 +237,7 @@ export class CallDraft {
 
   finish(shape: CallShape): ProviderCall {
     const { endpoint, headers, Parser, Reader = SseReader, ruleBehind } = shape;
-    const { original, dropped } = this;
+    const { original, dropped, tokenCap = 0, capRule } = this;
     const passThrough = original !== undefined;
     const context: ReplyContext = {
       model: this.model,
@@ -253,7 +259,10 @@ export class CallDraft {
       issuedState: shape.issuedState,
       priceOptions:
         passThrough && !this.quirks.cloud ? this.request.priceOptions : shape.priceOptions,
-      ruleBehind: (reason) => ruleBehindBodyRefusal(reason) ?? ruleBehind?.(reason),
+      ruleBehind: (reason, param = '') =>
+        capRule && saysCapIsTooLarge(`${param} ${reason}`, tokenCap)
+          ? capRule
+          : (ruleBehindBodyRefusal(reason) ?? ruleBehind?.(reason)),
       hasCallersStreamOptions: shape.hasCallersStreamOptions,
       readAnswer: (body) => new Parser(context).answer(body, passThrough),
       createReader: () => new Reader(new Parser(context)),

@@ -45,7 +45,7 @@ export const responsesDialect: ProviderDialect = {
 };
 
 function prepareResponsesCall(call: CallDraft): ProviderCall {
-  const { original, members, request, tokenCap } = call;
+  const { original, members, request } = call;
   const endpoint = original && !request.operation.converses ? 'compaction' : 'responses';
   if (call.refused.has(EARLIER_REASONING)) call.drop('reasoning items');
   if (original) passThrough(call, original.value);
@@ -55,6 +55,7 @@ function prepareResponsesCall(call: CallDraft): ProviderCall {
   const isSameModel = request.dialect === 'chat' && call.model.traits.toolsNeedResponses === true;
   if (isSameModel) keepChatMembers(call);
 
+  const tokenCap = call.takenCap();
   // The endpoint for compaction takes no cap.
   if (
     endpoint === 'responses' &&
