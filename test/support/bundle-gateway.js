@@ -1,4 +1,4 @@
-// The end-to-end tier starts a few hundred gateways, and finding and loading some 1,500 modules is
+// The end-to-end tier starts a few hundred gateways, and finding and loading their modules is
 // two fifths of each start. The tests of the command line, and every other tier, run `dist` as it is.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
