@@ -57,12 +57,11 @@ it.each([
   expect(sent.map((body) => body.includes(value))).toEqual([true, false]);
 });
 
-const QWENS_RANGE = 'Range of max_tokens should be [10, 8192]';
 const GEMINIS_RANGE =
   'It has a maxOutputTokens value of 32001 but the supported range is from 1 to 8193.';
 
 it.each([
-  [QWENS_RANGE, 'chat'],
+  ['Range of max_tokens should be [1, 8192]', 'chat'],
   ['invalid params, model[MiniMax-M2] does not support max tokens > 8192 (2013)', 'chat'],
   [GEMINIS_RANGE, 'gemini'],
   ["Invalid 'max_output_tokens': integer above maximum value.", 'responses'],
@@ -77,13 +76,16 @@ it.each([
 });
 
 it("a cap that is below the model's range is never left out", async () => {
-  const { status, sent } = await refusedWith(QWENS_RANGE, 'chat', 'anthropic', { max_tokens: 5 });
+  const message = 'Range of max_tokens should be [10, 8192]';
+  const { status, sent } = await refusedWith(message, 'chat', 'anthropic', { max_tokens: 5 });
   expect([status, sent.length]).toEqual([400, 1]);
 });
 
 it.each([
   [GEMINIS_RANGE, 'gemini', '/v1beta/models/gemini-on-a-budget:generateContent'],
   ['model[MiniMax-M2] does not support max tokens > 8192', 'chat', PATHS.chat],
+  ['max_tokens must not exceed 8192', 'chat', PATHS.chat],
+  ['8192 is the maximum for max_tokens', 'chat', PATHS.chat],
 ])(
   'after "%s" a pass-through goes without the cap that a budget gave it',
   async (message, api, path) => {

@@ -1,5 +1,5 @@
 // What any dialect's provider may refuse in a body, and a second call can do without.
-import { LONE_SURROGATES, UNUSUAL_PARAMETERS } from './refusable.js';
+import { AFFORDABLE_CAP, LONE_SURROGATES, UNUSUAL_PARAMETERS } from './refusable.js';
 
 /** https://github.com/anthropics/claude-code/issues/60394 */
 const HALF_A_CHARACTER = /no (?:low|high) surrogate in string/;
@@ -20,10 +20,15 @@ const CAP_IS_TOO_LARGE = [
   /\d (?:in|for) the completion|requested \d+ output tokens/,
 ];
 
+/** These looser words do for a budget's cap, which no caller asked for. */
+const CAP_NAME = /\bmax_(?:completion_|output_)?tokens\b/;
+const TOO_HIGH = /too large|at most|less than|exceed|maximum|range/i;
 const START_OF_RANGE = /(?:\[|from )(\d+)(?:,| to )/;
 
-/** A refusal that names a range may be of a cap below it, and a call without that cap would pass it. */
-export function saysCapIsTooLarge(reason: string, cap: number): boolean {
-  const least = Number(START_OF_RANGE.exec(reason)?.[1] ?? 0);
-  return cap >= least && CAP_IS_TOO_LARGE.some((words) => words.test(reason));
+/** `rule` says whose cap it is. */
+export function saysCapIsTooLarge(reason: string, cap: number, rule: string): boolean {
+  // A refusal that names a range may be of a cap below it, and a call without that cap would pass it.
+  if (cap < Number(START_OF_RANGE.exec(reason)?.[1] ?? 0)) return false;
+  if (CAP_IS_TOO_LARGE.some((words) => words.test(reason))) return true;
+  return rule === AFFORDABLE_CAP && CAP_NAME.test(reason) && TOO_HIGH.test(reason);
 }

@@ -260,7 +260,7 @@ export class CallDraft {
       priceOptions:
         passThrough && !this.quirks.cloud ? this.request.priceOptions : shape.priceOptions,
       ruleBehind: (reason, param = '') =>
-        capRule && saysCapIsTooLarge(`${param} ${reason}`, tokenCap)
+        capRule && saysCapIsTooLarge(`${param} ${reason}`, tokenCap, capRule)
           ? capRule
           : (ruleBehindBodyRefusal(reason) ?? ruleBehind?.(reason)),
       hasCallersStreamOptions: shape.hasCallersStreamOptions,
