@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 
 const run = (command, args, options) =>
@@ -39,19 +39,24 @@ async function unpackDebian(source, folder) {
   await rm(scratch, { recursive: true });
 }
 
-/** A script that runs the program, under the same process id, with its unpacked libraries. */
+/**
+ * A script that runs the program, under the same process id, with its unpacked libraries.
+ * It finds them from its own place, so that the checkout can be moved or copied.
+ */
 async function writeLauncher(name, source, folder) {
   const libraries = [];
-  for (const base of [join(folder, 'usr/lib'), join(folder, 'lib')]) {
-    const entries = await readdir(base).catch(() => []);
+  for (const base of ['usr/lib', 'lib']) {
+    const entries = await readdir(join(folder, base)).catch(() => []);
     const multiarch = entries.filter((entry) => entry.includes('-linux-'));
     // PulseAudio, which Chromium needs, looks for a library of its own by an absolute path.
     const folders = multiarch.flatMap((entry) => [entry, join(entry, 'pulseaudio')]);
     libraries.push(base, ...folders.map((entry) => join(base, entry)));
   }
-  const program = join(folder, source.path ?? `usr/bin/${name}`);
+  // By way of the tools folder, since the script may be run through its link in `bin`.
+  const beside = (path) => `"\${0%/*}"/${shellQuote(join('..', basename(folder), path))}`;
+  const program = beside(source.path ?? `usr/bin/${name}`);
   const launcher = join(folder, `run-${name}`);
-  const command = `LD_LIBRARY_PATH=${shellQuote(libraries.join(':'))} exec ${shellQuote(program)}`;
+  const command = `LD_LIBRARY_PATH=${libraries.map(beside).join(':')} exec ${program}`;
   await writeFile(launcher, `#!/bin/sh\n${command} "$@"\n`, { mode: 0o755 });
   return launcher;
 }

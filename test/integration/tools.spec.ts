@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from '@jest/globals';
@@ -13,6 +13,18 @@ const folder = process.argv[process.argv.indexOf('-p') + 1];
 fs.appendFileSync(__dirname + '/installs', 'k6 ');
 fs.mkdirSync(folder + '/bin', { recursive: true });
 setTimeout(() => fs.writeFileSync(folder + '/bin/k6', '', { mode: 0o755 }), 200);
+`;
+
+const APT_GET = '#!/bin/sh\n: > wrk.deb\n';
+
+/** Unpacks a wrk that prints a file of its libraries' folder. */
+const DPKG = `#!${process.execPath}
+const fs = require('node:fs');
+process.chdir(process.argv.at(-1));
+for (const folder of ['usr/bin', 'usr/lib']) fs.mkdirSync(folder, { recursive: true });
+fs.writeFileSync('usr/lib/words', 'from its library\\n');
+const program = '#!/bin/sh\\nread -r words < "\${LD_LIBRARY_PATH%%:*}/words"; echo "$words"';
+fs.writeFileSync('usr/bin/wrk', program, { mode: 0o755 });
 `;
 
 /** A machine whose PATH holds only these programs. */
@@ -46,6 +58,19 @@ describe('the tools script', () => {
       expect(output).toContain(join(tools, 'conda-k6/bin/k6'));
     }
     expect(readFileSync(join(path, 'installs'), 'utf8')).toBe('k6 ');
+  });
+
+  it('runs a Debian program after the checkout has been moved', async () => {
+    const { tools, ask } = machine({ 'apt-get': APT_GET, dpkg: DPKG });
+    await ask('wrk');
+    const moved = join(tempDir(), "someone's tools");
+    renameSync(tools, moved);
+
+    for (const path of ['bin/wrk', 'debian-wrk/run-wrk']) {
+      const run = startProcess(join(moved, path), []);
+      await run.exited;
+      expect(run.output()).toBe('from its library');
+    }
   });
 
   it.each([
