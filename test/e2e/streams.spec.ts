@@ -1,3 +1,5 @@
+import { connect } from 'node:net';
+import { buffer } from 'node:stream/consumers';
 import Anthropic from '@anthropic-ai/sdk';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import OpenAI from 'openai';
@@ -8,6 +10,7 @@ import {
   readReply,
   startGateway,
   startSimulator,
+  streamedText,
   streamEvents,
   waitFor,
 } from '../support/index.js';
@@ -38,6 +41,7 @@ beforeAll(async () => {
     never: { resume: false, staticAnswer: 'Sorry.' },
     scored: {},
     filtered: { a: { type: 'qwen' } },
+    framed: {},
     leaving: {},
     waiting: {},
     quiet: { a: { timeouts: { firstToken: '1200ms' } } },
@@ -174,6 +178,46 @@ it("ends a stream in the content filter's own error when that stops it midway", 
     error: { code: 'data_inspection_failed' },
   });
   expect(simulator.calls('filtered-b')).toEqual([]);
+});
+
+describe('a slow stream on the wire', () => {
+  const body = JSON.stringify({ model: 'framed', stream: true, messages });
+  const requestIn = (version, connection) =>
+    `POST /v1/chat/completions HTTP/${version}\r\nhost: localhost\r\nconnection: ${connection}\r\n` +
+    `content-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
+
+  /** Each reply's body, with a character for each byte. */
+  async function bodiesFor(...requests) {
+    simulator.script('framed-a', { chunks: CHUNKS, chunkDelayMs: 20 });
+    const socket = connect(Number(new URL(gateway.url).port), '127.0.0.1');
+    socket.write(requests.join(''));
+    return (await buffer(socket))
+      .toString('latin1')
+      .split(/HTTP\/1\.1 200 OK[^]*?\r\n\r\n/)
+      .slice(1);
+  }
+
+  async function textIn(bytes) {
+    const headers = { 'content-type': 'text/event-stream' };
+    return streamedText(await readEvents(new Response(Buffer.from(bytes, 'latin1'), { headers })));
+  }
+
+  it('has no chunks for HTTP/1.0, which nginx may speak to its upstreams', async () => {
+    const [bytes] = await bodiesFor(requestIn('1.0', 'close'));
+    expect(bytes).not.toContain('\r');
+    expect(await textIn(bytes)).toBe(TEXT);
+  });
+
+  it('keeps pipelined replies apart, with each chunk sized in bytes', async () => {
+    const bodies = await bodiesFor(requestIn('1.1', 'keep-alive'), requestIn('1.1', 'close'));
+    expect(bodies).toHaveLength(2);
+    for (const bytes of bodies) {
+      const chunks = [...bytes.matchAll(/([\da-f]+)\r\n([^\r]*)\r\n/gy)];
+      expect(chunks.at(-1)[1]).toBe('0');
+      for (const [, size, data] of chunks) expect(parseInt(size, 16)).toBe(data.length);
+      expect(await textIn(chunks.map(([, , data]) => data).join(''))).toBe(TEXT);
+    }
+  });
 });
 
 describe('a caller who leaves', () => {

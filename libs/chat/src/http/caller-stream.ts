@@ -4,6 +4,7 @@ import type { OutputStream } from '#failover';
 import type { StreamWriter } from '#protocol';
 import type { Api } from './api.js';
 import { exchangeHeaders } from './response-headers.js';
+import { writeChunk } from './write-chunk.js';
 
 /** What the buffers between a provider and a caller who has stopped reading come to. */
 const BLOCKED_BYTES = 2 ** 20;
@@ -39,9 +40,12 @@ export class CallerStream implements OutputStream {
 
   send(text: string): void {
     if (text === '') return;
+    const { response, started } = this;
     this.start();
     this.heartbeat.refresh();
-    this.response.write(text, this.writer.binaryType ? 'latin1' : 'utf8');
+    if (this.writer.binaryType) response.write(text, 'latin1');
+    else if (started) writeChunk(response, text);
+    else response.write(text);
   }
 
   holdBack(text: string): void {
