@@ -6,6 +6,7 @@ import {
   pairs,
   rawCompletion,
   rawEvents,
+  rawMessageStream,
   readReply,
   startGateway,
   startSimulator,
@@ -28,6 +29,7 @@ beforeAll(async () => {
     pairs(simulator, {
       empty: { a },
       odd: { a },
+      messages: { a: { type: 'anthropic' }, b: false },
       cut: { a },
       failed: { a: { ...a, breaker: { enabled: false } }, retry: { attempts: 1 } },
       malformed: { a: { ...a, breaker: { minimumCalls: 1 } } },
@@ -166,5 +168,30 @@ describe('a tool call whose name comes late', () => {
     expect((await streamed('cut')).tool_calls).toMatchObject([
       { function: { name: 'read', arguments: '{"path":"b"}' } },
     ]);
+  });
+});
+
+describe('a stream that lacks its opening event', () => {
+  it('is given one on Messages', async () => {
+    const deltas = [{ type: 'text_delta', text: 'Hull' }];
+    const { raw } = rawMessageStream({ type: 'text', text: '' }, deltas, 'end_turn');
+    simulator.script('messages-a', { raw: { ...raw, body: raw.body.replace(/.*\n\n/, '') } });
+    expect(await ask(gateway.url, 'anthropic', { model: 'messages', stream: true })).toMatchObject({
+      text: 'Hull',
+      finish: 'end_turn',
+    });
+  });
+
+  const part = { type: 'output_text', text: 'Hull', annotations: [] };
+  const item = { id: 'msg_1', type: 'message', role: 'assistant', content: [part] };
+  const usage = { input_tokens: 5, output_tokens: 1 };
+  const response = { id: 'resp_1', status: 'completed', output: [item], usage };
+  const last = { type: 'response.completed', response };
+  const first = { type: 'response.in_progress', response: { id: 'resp_1', output: [] } };
+
+  it.each([[[last]], [[first, last]]])('is given one on Responses: %#', async (events) => {
+    simulator.script('odd-a', rawEvents(events));
+    const stream = client.responses.stream({ model: 'odd', input: 'hi' });
+    expect(await stream.finalResponse()).toMatchObject({ id: 'resp_1', output: [item] });
   });
 });

@@ -52,6 +52,8 @@ export class AnthropicWriter implements StreamWriter, BlockSink {
       if (this.opened) return '';
       this.opened = true;
     } else if (type === 'content_block_start') {
+      // The SDK raises without it: https://github.com/router-for-me/CLIProxyAPI/issues/530
+      if (!this.opened) return this.open() + this.relay({ events: [], name, data });
       this.index = asCount(event?.index);
       this.relayedBlock = asObject(event?.content_block).type;
     } else if (type === 'content_block_stop') {
@@ -124,9 +126,9 @@ export class AnthropicWriter implements StreamWriter, BlockSink {
     return typedEvent({ type: 'content_block_delta', index, delta }) + stop;
   }
 
-  private open(event: AnswerEvent): string {
+  private open(event?: AnswerEvent): string {
     this.opened = true;
-    const start = event.type === 'start' ? event : undefined;
+    const start = event?.type === 'start' ? event : undefined;
     const message = {
       id: start?.id ?? makeId('msg_'),
       type: 'message',

@@ -1,7 +1,9 @@
 import type { JsonObject } from '#core';
 import type { Frame } from '../codec.js';
-import { asCount, asList, asObject, parseObject } from '../json/json-values.js';
+import { asCount, asList, asObject, isObject, parseObject } from '../json/json-values.js';
 import { GrowingText } from '../stream/growing-text.js';
+
+const CREATED = 'response.created';
 
 /** A part of an item that has been opened and not closed. */
 export interface OpenPart {
@@ -12,6 +14,21 @@ export interface OpenPart {
   readonly text: GrowingText;
   /** It has had the event with its whole text, so no more may be added to it. */
   isTextDone: boolean;
+}
+
+/**
+ * The SDK raises unless `response.created` comes first: https://github.com/BerriAI/litellm/issues/9545
+ * One can be made only where the first frame gives the response's id, which must not change.
+ */
+export function missingOpening({ name, data }: Frame): Frame | undefined {
+  if (name === CREATED) return undefined;
+  const { type, response } = asObject(parseObject(data));
+  if (type === CREATED || !isObject(response)) return undefined;
+  const opened = { ...response, status: 'in_progress', output: [] };
+  return {
+    events: [],
+    data: JSON.stringify({ type: CREATED, response: opened, sequence_number: 0 }),
+  };
 }
 
 /** Follows relayed frames, so that the stream can be carried on from wherever it breaks. */
@@ -48,7 +65,7 @@ export class RelayedStream {
 
   private followEvent(event: JsonObject): void {
     switch (event.type) {
-      case 'response.created':
+      case CREATED:
         this.response = asObject(event.response);
         return;
       case 'response.output_item.added':

@@ -13,7 +13,7 @@ import { customInput } from '../json/tool-arguments.js';
 import { BlockSequencer, type Block, type BlockSink } from '../stream/block-sequencer.js';
 import { SSE_COMMENT, sseEvent, typedEvent } from '../stream/sse.js';
 import { compactionItem } from './compaction.js';
-import { RelayedStream } from './relayed-stream.js';
+import { missingOpening, RelayedStream } from './relayed-stream.js';
 import {
   encodeAnnotation,
   encodeItem,
@@ -57,7 +57,12 @@ export class ResponsesWriter implements StreamWriter, BlockSink {
   ) {}
 
   relay(frame: Frame): string {
-    const type = (this.relayed ??= new RelayedStream()).follow(frame);
+    if (!this.relayed) {
+      this.relayed = new RelayedStream();
+      const opening = missingOpening(frame);
+      if (opening) return this.relay(opening) + this.relay(frame);
+    }
+    const type = this.relayed.follow(frame);
     if (frame.end !== 'marker') return sseEvent(frame.data, asText(type));
     // `[DONE]` with no closing response before it would pass a cut answer off as whole.
     this.ended = frame.events.some((event) => event.type === 'finish');
