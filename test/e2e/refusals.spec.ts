@@ -47,6 +47,16 @@ const ABOUT_THE_REQUEST = {
   ),
   // https://github.com/cline/cline/issues/3120
   'too-long': rawJson({ error: "This model's maximum prompt length is 131072" }, 400),
+  // https://github.com/getsentry/sentry-mcp/issues/106
+  description: rawJson(
+    {
+      error: {
+        message: "Invalid 'tools[13].function.description': string too long.",
+        param: 'tools[13].function.description',
+      },
+    },
+    400,
+  ),
   // https://www.npmjs.com/package/@anthropic-ai/sdk
   schemas: {
     type: 'anthropic',
@@ -86,15 +96,20 @@ let simulator, gateway;
 beforeAll(async () => {
   simulator = await startSimulator();
   const cases = Object.entries({ ...ABOUT_THE_ACCOUNT, ...ABOUT_THE_REQUEST, ...SHAPES });
-  gateway = await startGateway(
-    pairs(simulator, {
-      ...Object.fromEntries(cases.map(([name, { type = 'openai' }]) => [name, { a: { type } }])),
-      named: {},
-      thread: { a: { type: 'anthropic' } },
-      forged: {},
-      alone: { a: { name: 'mistral-large' }, b: false },
-    }),
-  );
+  const config = pairs(simulator, {
+    ...Object.fromEntries(cases.map(([name, { type = 'openai' }]) => [name, { a: { type } }])),
+    named: {},
+    'too-many': { a: { name: 'gpt-5.4-mini' }, b: false },
+    'many-tools': { a: { name: 'gpt-5.4-mini' }, b: { type: 'anthropic' } },
+    'many-at-groq': { a: { type: 'groq' }, b: { type: 'anthropic' } },
+    'many-functions': { a: { type: 'gemini' }, b: { type: 'anthropic' } },
+    thread: { a: { type: 'anthropic' } },
+    forged: {},
+    alone: { a: { name: 'mistral-large' }, b: false },
+  });
+  // As a server that no vendor describes, so that its limit is not known ahead.
+  config.providers['many-at-groq-a'].type = 'openai';
+  gateway = await startGateway(config);
 });
 
 const chat = async (model, body) => readReply(await gateway.chat({ model, ...body }));
@@ -134,6 +149,31 @@ describe.each(Object.entries(SHAPES))('a refusal in the shape %s', (name, { raw,
   it('comes back with its reason if no model answers', async () => {
     simulator.script(`${name}-b`, { fault: 'bad_request' });
     expect(await chat(name, { stream })).toMatchObject({ status: 400, error: { message: REASON } });
+  });
+});
+
+describe('more tools than a provider takes', () => {
+  const functions = (count) => Array.from({ length: count }, (_, index) => ({ name: `f${index}` }));
+  const tools = (count) => functions(count).map((one) => ({ type: 'function', function: one }));
+
+  it.each(['many-tools', 'many-at-groq'])('go to the next model of %s', async (route) => {
+    expect((await chat(route, { tools: tools(129) })).model).toBe(`${route}-b`);
+    expect((await chat(route, { tools: tools(128) })).model).toBe(`${route}-a`);
+  });
+
+  it("go to the next model from Gemini's API", async () => {
+    const response = await gateway.post('/v1beta/models/many-functions:generateContent', {
+      contents: [{ role: 'user', parts: [{ text: 'hi' }] }],
+      tools: [{ functionDeclarations: functions(513) }],
+    });
+    expect(response.headers.get('x-seawall-model')).toBe('many-functions-b');
+  });
+
+  it('are refused with the reason where no model takes them', async () => {
+    expect(await chat('too-many', { tools: tools(129) })).toMatchObject({
+      status: 400,
+      error: { param: 'tools', message: expect.stringContaining('maximum length 128') },
+    });
   });
 });
 

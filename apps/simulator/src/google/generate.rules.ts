@@ -8,6 +8,9 @@ const PLACEHOLDERS = [
   'skip_thought_signature_validator',
 ].flatMap((word) => [word, Buffer.from(word).toString('base64')]);
 
+/** https://github.com/google-gemini/gemini-cli/issues/19083 */
+const MOST_FUNCTIONS = 512;
+
 /** Vertex and AI Studio refuse each other's: https://github.com/BerriAI/litellm/issues/32140 */
 export const signCall = (issuer: string, name: string): string => sign(issuer, name);
 
@@ -18,6 +21,10 @@ export function checkGenerate(model: string, request: GenerateRequest, issuer: s
   refuseIf(
     generation >= 3.6 && contents.at(-1)?.role === 'model',
     'Requests ending with a model turn are not supported.',
+  );
+  refuseIf(
+    request.tools?.some(({ functionDeclarations: all = [] }) => all.length > MOST_FUNCTIONS),
+    `The GenerateContentRequest proto is invalid:\n  * tools[0].function_declarations: [FIELD_INVALID] At most ${MOST_FUNCTIONS} function declarations can be specified.`,
   );
   checkResults(contents);
   if (generation >= 3) checkSignatures(contents, issuer);

@@ -22,9 +22,12 @@ const MODELS_WITHOUT_STOP = ['gpt-6-luna', 'gpt-6.3-astra'];
 const MAX_STOPS = 4;
 /** https://github.com/vercel/ai/issues/5171 */
 const MAX_CALL_ID_LENGTH = 40;
+/** https://github.com/vishalmysore/Tools4AI/issues/16 */
+const MAX_TOOLS = 128;
 
 export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
   const { model, messages, stop } = request;
+  const tools = request.tools ?? [];
   refuseIf(
     typeof request.max_tokens === 'number' && REASONING_MODEL.test(model),
     "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
@@ -43,9 +46,15 @@ export function checkOpenAiChat(request: ChatRequest, prompt: Prompt): void {
     'unsupported_parameter',
   );
   refuseIf(stop && stop.length > MAX_STOPS, `stop: at most ${MAX_STOPS} are allowed`, 'stop');
+  refuseIf(
+    tools.length > MAX_TOOLS,
+    `Invalid 'tools': array too long. Expected an array with maximum length ${MAX_TOOLS}, but got an array with length ${tools.length} instead.`,
+    'tools',
+    'array_above_max_length',
+  );
   checkEffort('reasoning_effort', model, request.reasoning_effort);
   checkChat(request, prompt);
-  for (const tool of request.tools ?? []) {
+  for (const tool of tools) {
     checkParameters(model, tool.function?.name, tool.function?.parameters);
   }
 

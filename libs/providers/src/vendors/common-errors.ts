@@ -14,7 +14,15 @@ const TOO_LONG = [
 /** Moonshot, Z.ai and MiniMax say it with a 429 or a 500: https://github.com/MiniMax-AI/MiniMax-M2/issues/62 */
 const NO_CREDIT = /^(?:\[\d+\]\[)?insufficient balance\b/i;
 
+/**
+ * These name a field, but another provider takes the same tools, and no client mends them. In the words of
+ * OpenAI, Groq and https://github.com/google-gemini/gemini-cli/issues/19083
+ */
+const TOOLS_OVER_LIMIT =
+  /^Invalid 'tools(?:\[\d+\](?:\.function)?\.description)?': \w+ too long|^'tools' ?: maximum number of items|At most \d+ function declarations/;
+
 export function commonKindOf({ type, message }: ProviderError): ErrorKind | undefined {
   if (type === 'exceeded_current_quota_error' || NO_CREDIT.test(message)) return 'no_credit';
+  if (TOOLS_OVER_LIMIT.test(message)) return 'lacks_feature';
   return TOO_LONG.some((words) => words.test(message)) ? 'context_length' : undefined;
 }
