@@ -10,8 +10,8 @@ const SHORT_LENGTH = 4096;
 export function writeChunk(response: ServerResponse, text: string): void {
   // A pipelined reply has no socket until its turn, and one to HTTP/1.0 has no chunks.
   const socket = response.chunkedEncoding && !response.writableEnded ? response.socket : null;
-  // Behind queued bytes it is left to Node, which then knows when the caller is too slow.
-  if (socket?.writable && socket.writableLength === 0 && text.length <= SHORT_LENGTH) {
+  // It must not overtake bytes that are queued, and behind them Node can tell that the caller is too slow.
+  if (socket?.writable && response.writableLength === 0 && text.length <= SHORT_LENGTH) {
     socket.write(`${Buffer.byteLength(text).toString(16)}\r\n${text}\r\n`);
   } else response.write(text);
 }
