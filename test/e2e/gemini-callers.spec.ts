@@ -199,6 +199,15 @@ describe('a stream', () => {
 describe('on pass-through', () => {
   const contents = [{ role: 'user', parts: [{ text: 'hi' }] }];
 
+  it("a stream's parts can be sent back as one turn, with the empty text that ends them", async () => {
+    const chunks = await streamed({ model: 'vertex' });
+    const parts = chunks.flatMap(({ candidates }) => candidates[0].content.parts);
+    expect(parts.at(-1)).toEqual({ text: '' });
+    const history = [...contents, { role: 'model', parts }, ...contents];
+    await client.models.generateContent({ model: 'vertex', contents: history });
+    expect(sent('vertex').contents[1].parts).toEqual(parts.slice(0, -1));
+  });
+
   it('the body goes on as it came, and a translation names what it drops', async () => {
     const body = {
       contents,

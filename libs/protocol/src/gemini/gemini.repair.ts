@@ -8,6 +8,7 @@ import { memberOf, spelling } from './gemini.fields.js';
 import { isPacked, UNSIGNED } from './gemini.signatures.js';
 
 const listOf = (value: unknown) => (isList(value) ? value : isPresent(value) ? [value] : []);
+const partsOf = (content: unknown) => listOf(asObject(content).parts);
 
 export function repairContents(call: CallDraft, body: JsonObject): void {
   const { members, additions, refused } = call;
@@ -21,20 +22,25 @@ export function repairContents(call: CallDraft, body: JsonObject): void {
   });
   if (!system) return;
   const key = spelling(body, 'systemInstruction');
-  members[key] = { parts: [{ text: system }, ...listOf(asObject(body[key]).parts)] };
+  members[key] = { parts: [{ text: system }, ...partsOf(body[key])] };
 }
 
-/** Google's SDK keeps each chunk of a stream as a turn of its own, even the last, whose empty text Vertex refuses. */
+/** A stream ends in one, which Vertex then refuses: https://github.com/firebase/firebase-js-sdk/issues/8714 */
+function isEmptyText(part: unknown): boolean {
+  return asObject(part).text === '' && Object.keys(asObject(part)).length === 1;
+}
+
+/** Google's SDK keeps each chunk of a stream as a turn of its own. */
 function inWholeTurns(contents: readonly unknown[]): readonly unknown[] {
   const isModels = (index: number) => asObject(contents[index]).role === 'model';
-  if (!contents.some((_, index) => isModels(index) && isModels(index + 1))) return contents;
+  const needsMending = (content: unknown, index: number) =>
+    isModels(index) && (isModels(index + 1) || partsOf(content).some(isEmptyText));
+  if (!contents.some(needsMending)) return contents;
   let parts: unknown[] = [];
   return contents.flatMap((content, index) => {
     if (!isModels(index)) return [content];
     if (!isModels(index - 1)) parts = [];
-    for (const part of listOf(asObject(content).parts).map(asObject)) {
-      if (part.text !== '' || Object.keys(part).length > 1) parts.push(part);
-    }
+    for (const part of partsOf(content)) if (!isEmptyText(part)) parts.push(part);
     return isModels(index + 1) || parts.length === 0 ? [] : [{ role: 'model', parts }];
   });
 }
