@@ -6,9 +6,9 @@ const PACKAGES = [
   '@anthropic-ai/claude-code@2.1.361',
   '@google/gemini-cli@0.72.0',
   '@openai/agents@0.20.0',
-  'ai@7.1.27',
-  '@ai-sdk/openai@4.0.145',
-  '@ai-sdk/anthropic@4.0.129',
+  'ai@7.1.30',
+  '@ai-sdk/openai@4.0.149',
+  '@ai-sdk/anthropic@4.0.135',
   'zod@4.7.4',
 ];
 
