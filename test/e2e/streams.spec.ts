@@ -38,6 +38,8 @@ beforeAll(async () => {
     alone: { b: false },
     unjoined: {},
     twice: {},
+    onward: { a: UNCOUNTED, b: UNCOUNTED },
+    further: { a: { type: 'anthropic' } },
     never: { resume: false, staticAnswer: 'Sorry.' },
     scored: {},
     filtered: { a: { type: 'qwen' } },
@@ -47,6 +49,7 @@ beforeAll(async () => {
     quiet: { a: { timeouts: { firstToken: '1200ms' } } },
     doomed: { b: false, retry: { attempts: 1 }, timeouts: { firstToken: '1200ms' } },
   });
+  config.routes.onward = { models: ['onward-a', 'onward-b', 'further-a', 'further-b'] };
   gateway = await startGateway({ ...config, server: { heartbeat: '400ms' } });
   openai = new OpenAI({ baseURL: `${gateway.url}/v1`, apiKey: 'none', maxRetries: 0 });
 });
@@ -117,6 +120,21 @@ describe('resuming a broken stream', () => {
     expect(usage.prompt_tokens).toBeGreaterThan(1000);
     expect(usage.completion_tokens).toBeGreaterThan(110 + 150);
   });
+
+  it.each([{ fault: 'cut', afterChunks: 2 }, { resume: 'unrelated' }])(
+    'goes on to a third model after a sequel with %j',
+    async (sequel) => {
+      breakMidway('onward');
+      simulator.script('onward-b', { chunks: CHUNKS, ...sequel });
+      simulator.script('further-a', { chunks: CHUNKS });
+      expect(await stream('onward')).toMatchObject({
+        text: TEXT,
+        finish: 'stop',
+        error: undefined,
+      });
+      expect(simulator.calls('further-b')).toEqual([]);
+    },
+  );
 
   it('asks the same model again when it is the last', async () => {
     simulator.script('alone-a', [{ chunks: CHUNKS, fault: 'cut' }, { chunks: CHUNKS }]);

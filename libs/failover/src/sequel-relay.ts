@@ -22,9 +22,9 @@ const DOES_NOT_JOIN = failure('the resumed text does not join');
 const BREAKS_FORMAT = failure('the resumed JSON does not meet its format');
 const CANNOT_BE_WRITTEN = failure('the resumed answer calls a built-in tool');
 
-/** Writes a second stream into the reply that a first began, less what it repeats of that. */
+/** Writes another stream into the reply that a first began, less what it repeats of that. */
 export class SequelRelay implements Relay {
-  /** From the first word on, since an answer is resumed only once, whether or not it joins. */
+  /** From the first word on, since a model writes only one sequel, whether or not it joins. */
   outputSent = false;
   /** The text that the caller had before this stream. */
   private readonly opening: string;
