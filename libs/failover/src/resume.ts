@@ -31,7 +31,7 @@ export async function resume(
   const { passed } = partial;
   const firstText = textOf(passed.parts);
   let others = modelsAfter(model, routing.order);
-  let plan = [...others, ...routing.order.filter((candidate) => candidate.model === model)];
+  let plan: Plan = [...others, ...routing.order.filter((candidate) => candidate.model === model)];
   let used = usage;
   while (plan.length > 0 && canBeResumed(request, passed)) {
     const text = textOf(passed.parts);
@@ -45,8 +45,9 @@ export async function resume(
       output: { stream, createRelay: () => new SequelRelay(stream, request, soFar) },
     }).run();
     if (!rest) return undefined;
-    if (rest.answer)
+    if (rest.answer) {
       return conclude(stream, passed, rest, usageToReport(request, used, rest.usage));
+    }
     used = addUsage(used, rest.usage);
     // Each sequel is billed for the whole prompt, so no model gets to write a second.
     plan = others = modelsAfter(rest.model, others);
