@@ -2,7 +2,7 @@ import { GoogleGenAI, Type } from '@google/genai';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 // Google's client looks for fetch's dispatcher among the globals, which under Jest only this puts there.
 import 'undici';
-import { helloFrom, simulated, startGateway, startSimulator } from '../support/index.js';
+import { helloFrom, rawJson, simulated, startGateway, startSimulator } from '../support/index.js';
 
 const BACKUPS = ['gemini', 'vertex', 'openai', 'anthropic', 'bedrock', 'deepseek', 'ollama'];
 const CARD = '4111 1111 1111 1111';
@@ -206,6 +206,15 @@ describe('on pass-through', () => {
     const history = [...contents, { role: 'model', parts }, ...contents];
     await client.models.generateContent({ model: 'vertex', contents: history });
     expect(sent('vertex').contents[1].parts).toEqual(parts.slice(0, -1));
+  });
+
+  it('an empty text goes with its signature, once that has been refused', async () => {
+    const refusal = { code: 400, message: 'Corrupted thought signature.' };
+    simulator.script('vertex', [rawJson({ error: refusal }, 400), {}]);
+    const parts = [{ text: 'Hello.' }, { text: '', thoughtSignature: 'c2lnbmVk' }];
+    const history = [...contents, { role: 'model', parts }, ...contents];
+    await client.models.generateContent({ model: 'vertex', contents: history });
+    expect(sent('vertex').contents[1].parts).toEqual([parts[0]]);
   });
 
   it('the body goes on as it came, and a translation names what it drops', async () => {

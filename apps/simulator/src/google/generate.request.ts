@@ -9,7 +9,7 @@ const inlineData = z.strictObject({ mimeType: z.string(), data: z.base64() });
 
 const part = z
   .strictObject({
-    text: z.string().min(1, 'It must have a text parameter.'),
+    text: z.string(),
     thought: z.boolean(),
     // Protobuf takes either alphabet, and Gemini CLI sends a placeholder that is valid only in the second.
     thoughtSignature: z.union([z.base64(), z.base64url()]),
@@ -22,7 +22,12 @@ const part = z
       parts: z.array(z.strictObject({ inlineData })).optional(),
     }),
   })
-  .partial();
+  .partial()
+  // A stream may end in an empty text that carries its signature: https://ai.google.dev/gemini-api/docs/thought-signatures
+  .refine(({ text, thoughtSignature }) => text !== '' || thoughtSignature, {
+    path: ['text'],
+    error: 'It must have a text parameter.',
+  });
 
 const content = z.strictObject({
   role: z.enum(['user', 'model', 'function']).default('user'),

@@ -5,7 +5,7 @@ const SHORT_LENGTH = 4096;
 
 /**
  * Adds to a body of which a part has been written already. Node queues an HTTP chunk as four pieces
- * and gathers them a tick later, which for a model's few words costs far more than framing them here.
+ * and gathers them a tick later, which for a model's few words costs more than framing them here.
  */
 export function writeChunk(response: ServerResponse, text: string): void {
   // A pipelined reply has no socket until its turn, and one to HTTP/1.0 has no chunks.

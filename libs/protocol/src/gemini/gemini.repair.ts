@@ -14,7 +14,9 @@ export function repairContents(call: CallDraft, body: JsonObject): void {
   const { members, additions, refused } = call;
   const { system, history, followUp } = additions;
   const signed = revise(inWholeTurns(listOf(body.contents)), (content) =>
-    content.role === 'model' ? withSignatures(content, refused.has(EARLIER_REASONING)) : content,
+    content.role === 'model'
+      ? withoutEmptyTexts(withSignatures(content, refused.has(EARLIER_REASONING)))
+      : content,
   );
   members.contents = call.withAdditions(signed, (added) => encodeContents(added, call), {
     history,
@@ -25,24 +27,25 @@ export function repairContents(call: CallDraft, body: JsonObject): void {
   members[key] = { parts: [{ text: system }, ...partsOf(body[key])] };
 }
 
-/** A stream ends in one, which Vertex then refuses: https://github.com/firebase/firebase-js-sdk/issues/8714 */
-function isEmptyText(part: unknown): boolean {
-  return asObject(part).text === '' && Object.keys(asObject(part)).length === 1;
-}
-
 /** Google's SDK keeps each chunk of a stream as a turn of its own. */
 function inWholeTurns(contents: readonly unknown[]): readonly unknown[] {
   const isModels = (index: number) => asObject(contents[index]).role === 'model';
-  const needsMending = (content: unknown, index: number) =>
-    isModels(index) && (isModels(index + 1) || partsOf(content).some(isEmptyText));
-  if (!contents.some(needsMending)) return contents;
+  if (!contents.some((_, index) => isModels(index) && isModels(index + 1))) return contents;
   let parts: unknown[] = [];
   return contents.flatMap((content, index) => {
     if (!isModels(index)) return [content];
     if (!isModels(index - 1)) parts = [];
-    for (const part of partsOf(content)) if (!isEmptyText(part)) parts.push(part);
+    for (const part of partsOf(content)) parts.push(part);
     return isModels(index + 1) || parts.length === 0 ? [] : [{ role: 'model', parts }];
   });
+}
+
+/** A stream ends in an empty text, which Vertex then refuses: https://github.com/firebase/firebase-js-sdk/issues/8714 */
+function withoutEmptyTexts(content: JsonObject): JsonObject | undefined {
+  const turn = reviseMember(content, 'parts', (part) =>
+    part.text === '' && Object.values(part).filter(isPresent).length === 1 ? undefined : part,
+  );
+  return turn !== content && partsOf(turn).length === 0 ? undefined : turn;
 }
 
 /** A turn's first call must have a signature, and none may be another model's or another account's. */
