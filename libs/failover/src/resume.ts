@@ -30,8 +30,8 @@ export async function resume(
 
   const { passed } = partial;
   const firstText = textOf(passed.parts);
-  let others = modelsAfter(model, routing.order);
-  let plan: Plan = [...others, ...routing.order.filter((candidate) => candidate.model === model)];
+  const again = routing.order.filter((candidate) => candidate.model === model);
+  let plan: Plan = [...modelsAfter(model, routing.order), ...again];
   let used = usage;
   while (plan.length > 0 && canBeResumed(request, passed)) {
     const text = textOf(passed.parts);
@@ -50,15 +50,13 @@ export async function resume(
     }
     used = addUsage(used, rest.usage);
     // Each sequel is billed for the whole prompt, so no model gets to write a second.
-    plan = others = modelsAfter(rest.model, others);
+    plan = modelsAfter(rest.model, plan).filter((candidate) => candidate.model !== model);
   }
   return undefined;
 }
 
-/** None if the model is not in the plan. */
 function modelsAfter(model: Model, plan: Plan): Plan {
-  const position = plan.findIndex((candidate) => candidate.model === model);
-  return position < 0 ? [] : plan.slice(position + 1);
+  return plan.slice(plan.findIndex((candidate) => candidate.model === model) + 1);
 }
 
 function conclude(

@@ -13,12 +13,12 @@ const partsOf = (content: unknown) => listOf(asObject(content).parts);
 export function repairContents(call: CallDraft, body: JsonObject): void {
   const { members, additions, refused } = call;
   const { system, history, followUp } = additions;
-  const signed = revise(inWholeTurns(listOf(body.contents)), (content) =>
+  const repaired = revise(inWholeTurns(listOf(body.contents)), (content) =>
     content.role === 'model'
       ? withoutEmptyTexts(withSignatures(content, refused.has(EARLIER_REASONING)))
       : content,
   );
-  members.contents = call.withAdditions(signed, (added) => encodeContents(added, call), {
+  members.contents = call.withAdditions(repaired, (added) => encodeContents(added, call), {
     history,
     followUp,
   });
